@@ -1,0 +1,22 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "formats/conditions.h"
+
+namespace pixtrack {
+
+/// The bytes of a data directory's conditions files; docs/formats.md describes them.
+struct ConditionsFiles {
+  std::string fedIds, cablingMap, gain, cpeFast, beamSpot;
+};
+
+ConditionsFiles readConditionsFiles(const std::filesystem::path& directory);
+
+/// Throws an `Error` that names the file and the field if an entry in use makes no sense.
+Conditions parseConditions(const ConditionsFiles& files);
+
+Conditions readConditions(const std::filesystem::path& directory);
+
+}  // namespace pixtrack

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+namespace pixtrack {
+
+/// A stream's host memory for one event. It grows to what the events need, and from then on allocates nothing.
+class Arena {
+ public:
+  /// A vector instruction may read or write this many elements past the end of any array.
+  static constexpr size_t kSlack = 32;
+
+  /// Frees what was allocated during its lifetime, so that the next stage works in the same cache lines.
+  class Scope {
+   public:
+    explicit Scope(Arena& arena) : arena_(arena), used_(arena.used_) {}
+    Scope(const Scope&) = delete;
+    Scope& operator=(const Scope&) = delete;
+    ~Scope() { arena_.used_ = used_; }
+
+   private:
+    Arena& arena_;
+    size_t used_;
+  };
+
+  /// An event that needs more than `limit` bytes gets an `EventRefused`.
+  explicit Arena(size_t limit) : limit_(limit) {}
+  Arena(const Arena&) = delete;
+  Arena& operator=(const Arena&) = delete;
+  ~Arena();
+
+  /// Uninitialised.
+  template <class T>
+  T* array(size_t size) {
+    return static_cast<T*>(allocate((size + kSlack) * sizeof(T)));
+  }
+
+  template <class T>
+  T* filled(size_t size, T value) {
+    T* elements = array<T>(size);
+    std::fill_n(elements, size, value);
+    return elements;
+  }
+
+  template <class Table>
+  Table table(size_t rows) {
+    Table table;
+    table.size = checkedRows(rows);
+    table.columns([&]<class... T>(T*&... column) { ((column = array<T>(rows)), ...); });
+    return table;
+  }
+
+  /// Forgets the last event.
+  void reset();
+  size_t reservedBytes() const { return size_ + spilledBytes_; }
+
+ private:
+  void* allocate(size_t bytes);
+  void freeSpills();
+  static int32_t checkedRows(size_t rows);
+
+  size_t limit_;
+  std::byte* block_ = nullptr;
+  size_t size_ = 0, used_ = 0;
+  // What did not fit in the block during this event.
+  std::vector<void*> spills_;
+  size_t spilledBytes_ = 0, peak_ = 0;
+};
+
+}  // namespace pixtrack

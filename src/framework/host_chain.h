@@ -1,0 +1,30 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "framework/arena.h"
+#include "framework/stream.h"
+
+namespace pixtrack {
+
+/// A stream's host plugins, bound to its products. It provides the services `Setup`, `Event` and `Arena`.
+class HostChain {
+ public:
+  /// `store` must already hold the back end's other services.
+  HostChain(const Setup& setup, const std::vector<Plugin>& plan, Store& store);
+
+  static void addServices(Registry& registry) { registry.addServices<Setup, Event, Arena>(); }
+
+  void run(const Event& event, const RefusalHandler& onRefusal);
+  const std::vector<Timing>& timings() const { return timings_; }
+
+ private:
+  bool timing_;
+  Event event_;
+  Arena arena_;
+  std::vector<std::function<void()>> steps_;
+  std::vector<Timing> timings_;
+};
+
+}  // namespace pixtrack
