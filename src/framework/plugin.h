@@ -94,3 +94,6 @@ class Registry {
 };
 
 }  // namespace pixtrack
+
+/// What a library for --load defines. It is called after the back end has added the reconstruction.
+extern "C" void pixtrackAddPlugins(pixtrack::Registry& registry);
