@@ -1,0 +1,23 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "framework/ranks.h"
+#include "program/options.h"
+#include "program/program.h"
+
+namespace pixtrack {
+
+/// A back end, and the words that keep a CPU's figure from passing for a GPU's.
+struct ChosenBackend {
+  std::unique_ptr<Backend> backend;
+  std::string firstLine;     ///< empty for a program that has no GPU back end
+  std::string lastLineNote;  ///< likewise, and on a GPU
+};
+
+/// No batch is made larger than `mostEvents`. Throws an `Error` with the cause and the choices if no GPU is usable,
+/// unless the machine has none and the options ask for a check rather than for a figure.
+ChosenBackend chooseBackend(const Program& program, const Options& options, const Ranks& ranks, int64_t mostEvents);
+
+}  // namespace pixtrack

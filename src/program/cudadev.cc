@@ -1,0 +1,7 @@
+#include "cuda/backend.h"
+#include "program/program.h"
+
+int main(int argc, char** argv) {
+  return pixtrack::runProgram({.name = "cudadev", .makeGpuBackend = pixtrack::makeCudaBackend, .defaultBatchSize = 32},
+                              argc, argv);
+}

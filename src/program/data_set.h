@@ -1,0 +1,23 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "program/event_source.h"
+
+namespace pixtrack {
+
+/// A data directory, and what its sample.txt says about it, if it has one.
+struct DataSet {
+  std::filesystem::path path;
+  std::string description;
+  std::string referenceOrigin;
+};
+
+/// `requested`, or if that is empty, the first of `defaultFolder` and its `official` and `sample` that has events.
+DataSet findDataSet(const std::filesystem::path& requested, const std::filesystem::path& defaultFolder);
+
+/// A hash of the conditions and the events.
+uint64_t checksumOf(const DataSet& data, const EventSource& source);
+
+}  // namespace pixtrack

@@ -1,0 +1,205 @@
+#include "program/job.h"
+
+#include <fmt/format.h>
+
+#include <ctime>
+
+#include "formats/conditions_files.h"
+#include "formats/error.h"
+#include "program/config_file.h"
+#include "program/machine.h"
+#include "program/memory_budget.h"
+#include "validation/monitors.h"
+
+namespace pixtrack {
+namespace {
+
+using Seconds = std::chrono::duration<double>;
+
+// When the time is given instead of the events, this keeps the ranks' event numbers apart.
+constexpr int64_t kEventsOfTimedRank = 1'000'000'000'000;
+
+int divideUp(int value, int parts) { return (value + parts - 1) / parts; }
+
+}  // namespace
+
+Job::Job(const Program& program, const Options& options, const Config& config, const std::vector<std::string>& command,
+         Ranks& ranks)
+    : program_(program),
+      options_(options),
+      ranks_(ranks),
+      threads_(options.threads > 0 ? options.threads : usableCores()),
+      streams_(options.streams > 0 ? options.streams : threads_),
+      hostBudget_(options.maxMemory.value_or(defaultHostBudget(availableHostMemory(), ranks.sizeOnNode()))),
+      data_(findDataSet(options.data, dataFolderBeside(command.front().c_str()))),
+      source_(data_.path / "raw.bin", largestHeldInput(hostBudget_)),
+      share_(shareOfEvents()),
+      chosen_(chooseBackend(program, options, ranks, std::max(share_.count, options.warmupEvents))),
+      setup_(makeSetup(config)),
+      interrupted_(catchInterrupts()),
+      monitors_(makeMonitors()) {
+  if (!options.json.empty() && ranks.rank() == 0) json_.emplace(options.json);
+  record_.program = command.front();
+  record_.arguments.assign(command.begin() + 1, command.end());
+}
+
+Job::Share Job::shareOfEvents() const {
+  if (options_.minutes) return {1 + ranks_.rank() * kEventsOfTimedRank, kEventsOfTimedRank};
+  const auto before = [&](int rank) { return totalEvents() * rank / ranks_.size(); };
+  return {1 + before(ranks_.rank()), before(ranks_.rank() + 1) - before(ranks_.rank())};
+}
+
+Setup Job::makeSetup(const Config& config) const {
+  size_t streamMemory = (hostBudget_ - std::min(hostBudget_ / 2, source_.memory().size_bytes())) / streams_;
+  if (const int gpus = std::ssize(chosen_.backend->devices()); gpus > 0) {
+    const int onGpu = divideUp(streams_, gpus);
+    streamMemory = options_.maxMemory.value_or(defaultGpuBudget(chosen_.backend->freeMemory(), onGpu)) / onGpu;
+  }
+  return {.conditions = readConditions(data_.path),
+          .config = config,
+          .streamMemory = streamMemory,
+          .countDoublets = options_.statistics,
+          .timing = options_.timing};
+}
+
+Monitors Job::makeMonitors() const {
+  Monitors monitors;
+  if (options_.empty) return monitors;
+  if (options_.statistics) monitors.push_back(makeStatistics());
+  monitors.push_back(makeRawErrorCounter());
+  if (options_.digest) monitors.push_back(makeDigest());
+  if (options_.validation) monitors.push_back(makeCountValidator(data_.path, source_.size(), data_.referenceOrigin));
+  if (options_.histogram) monitors.push_back(makeHistograms(fmt::format("histograms_{}.txt", program_.name), ranks_));
+  if (!options_.output.empty()) {
+    const auto folder = ranks_.size() > 1 ? options_.output / fmt::format("rank{}", ranks_.rank()) : options_.output;
+    monitors.push_back(makeCsvOutput(folder, share_.first));
+  }
+  return monitors;
+}
+
+EventLoop Job::makeLoop() const {
+  Backend& backend = *chosen_.backend;
+  const Chain chain(options_, backend, monitors_);
+  if (!source_.streamed()) backend.prepareInput(source_.memory());
+  std::vector<std::unique_ptr<Stream>> streams(streams_);
+  for (int index = 0; index < streams_; ++index) streams[index] = backend.makeStream(index, setup_, chain.plan());
+  return {source_, std::move(streams), backend.batchSize(), threads_, tbbThreads(threads_)};
+}
+
+int Job::run() {
+  EventLoop loop = makeLoop();
+  announce();
+  loop.run({.first = share_.first, .count = options_.warmupEvents, .warmup = true, .interrupted = &interrupted_});
+  measure(loop);
+  return conclude();
+}
+
+void Job::announce() const {
+  const Backend& backend = *chosen_.backend;
+  std::string text = chosen_.firstLine;
+  text += options_.minutes ? fmt::format("Processing for about {:g} minutes,", *options_.minutes)
+                           : fmt::format("Processing {} events,", totalEvents());
+  if (options_.warmupEvents > 0) text += fmt::format(" after {} events of warm up,", options_.warmupEvents);
+  text += fmt::format(" with {} concurrent events and {} threads.\n", streams_, threads_);
+
+  if (ranks_.size() > 1) text += fmt::format("Ranks: {}, each with those streams and threads\n", ranks_.size());
+  text += fmt::format("Data: {} events in {}{}{}\n", source_.size(), data_.path.string(),
+                      data_.description.empty() ? "" : ": ", data_.description);
+  if (source_.streamed()) text += "The input does not fit in memory, so it is streamed: the time includes reading it\n";
+  if (backend.devices().empty()) {
+    text += fmt::format("Back end: CPU, {}\n", backend.description());
+  } else {
+    text += fmt::format("Back end: {}, {}; batch size {}, {} events in flight\n", fmt::join(backend.devices(), " + "),
+                        backend.description(), backend.batchSize(), backend.batchSize() * streams_);
+  }
+  if (const auto changes = changedSettings(setup_.config); !changes.empty()) {
+    text += fmt::format("Settings: {}\n", fmt::join(changes, " "));
+  }
+  say(text);
+  if (threads_ > usableCores() && ranks_.rank() == 0) {
+    warn(fmt::format("{} threads share {} cores{}", threads_, usableCores(),
+                     ranks_.size() > 1 ? "; give mpirun --bind-to none or --map-by slot:PE=N" : ""));
+  }
+}
+
+Pass Job::timedPass() {
+  Pass pass{.first = share_.first, .count = share_.count, .interrupted = &interrupted_};
+  if (options_.minutes) pass.deadline = Clock::now() + duration_cast<Clock::duration>(Seconds(*options_.minutes * 60));
+  pass.onRefusal = [this](const Event& event, const std::string& cause) {
+    warn(fmt::format("event {} (event {} of raw.bin) is refused: {}", event.number, event.indexInFile + 1, cause));
+    for (const auto& monitor : monitors_) monitor->skip(event);
+  };
+  pass.onFailure = [this] {
+    for (const auto& monitor : monitors_) monitor->cancel();
+  };
+  if (options_.timing) pass.onBatch = latencies_.filler();
+  return pass;
+}
+
+void Job::measure(EventLoop& loop) {
+  ranks_.wait();
+  const Pass pass = timedPass();
+  record_.startTime = Seconds(std::chrono::system_clock::now().time_since_epoch()).count();
+  const Clock::time_point start = Clock::now();
+  const std::clock_t cpuStart = std::clock();
+  const PassResult result = loop.run(pass);
+  const std::clock_t cpuTicks = std::clock() - cpuStart;
+  ranks_.wait();
+  record_.seconds = Seconds(Clock::now() - start).count();
+
+  std::array<uint64_t, 4> sums{static_cast<uint64_t>(result.processed), static_cast<uint64_t>(result.refused),
+                               static_cast<uint64_t>(cpuTicks), static_cast<uint64_t>(threads_)};
+  ranks_.sum(sums);
+  const auto [processed, refused, allTicks, allThreads] = sums;
+  record_.events = processed;
+  record_.refused = refused;
+  record_.cpuPercent = 100.0 * allTicks / CLOCKS_PER_SEC / record_.seconds / allThreads;
+  if (options_.timing) record_.timing = summarize(loop.timings(), latencies_.total(ranks_), record_.events, ranks_);
+}
+
+void Job::writeJson(Report& report) {
+  record_.threads = threads_;
+  record_.streams = streams_;
+  record_.ranks = ranks_.size();
+  record_.batchSize = chosen_.backend->batchSize();
+  record_.gpus = chosen_.backend->devices();
+  record_.backendDescription = chosen_.backend->description();
+  record_.data = data_;
+  record_.eventsInFile = source_.size();
+  record_.checksum = checksumOf(data_, source_);
+  record_.digest = report.digest;
+  if (options_.statistics) record_.statistics = report.statistics;
+  json_->write(toJson(record_));
+  report.files.push_back(&*json_);
+}
+
+int Job::conclude() {
+  uint64_t interrupted = interrupted_;
+  ranks_.sum({&interrupted, 1});
+  Report report;
+  if (interrupted > 0) report.text += "Interrupted: this covers the events done so far, and no file is written\n";
+  if (record_.timing) report.text += formatTiming(*record_.timing);
+  if (record_.refused > 0) report.text += fmt::format("Refused events: {} (see the reasons above)\n", record_.refused);
+  for (const auto& monitor : monitors_) monitor->finish(ranks_, report);
+  if (json_ && interrupted == 0) writeJson(report);
+
+  // Whatever can still fail comes before the first earlier file is replaced.
+  for (OutputFile* file : report.files) file->close();
+  say(report.text +
+      fmt::format("Processed {} events in {:e} seconds, throughput {:g} events/s, CPU usage per thread: {:.1f}%{}\n",
+                  record_.events, record_.seconds, record_.throughput(), record_.cpuPercent, chosen_.lastLineNote));
+  ranks_.wait();
+  if (interrupted > 0) return interruptedStatus();
+  for (OutputFile* file : report.files) file->commit();
+  return report.failed || record_.refused > 0 ? 1 : 0;
+}
+
+void Job::say(const std::string& text) const {
+  if (ranks_.rank() == 0) print(text);
+}
+
+void Job::warn(const std::string& text) const {
+  std::fputs(fmt::format("{}: {}\n", program_.name, text).c_str(), stderr);
+}
+
+}  // namespace pixtrack

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "program/data_set.h"
+#include "program/timing.h"
+#include "validation/monitor.h"
+
+namespace pixtrack {
+
+/// What a run was and what it measured, over all its ranks.
+struct RunRecord {
+  std::string program;
+  std::vector<std::string> arguments;
+  int threads = 0, streams = 0;  ///< of one rank
+  int ranks = 1, batchSize = 1;
+  std::vector<std::string> gpus;  ///< none on the CPU
+  std::string backendDescription;
+
+  DataSet data;
+  int64_t eventsInFile = 0;
+  uint64_t checksum = 0;
+
+  int64_t events = 0, refused = 0;
+  double seconds = 0, cpuPercent = 0;
+  double startTime = 0;  ///< Unix seconds
+
+  std::string digest;
+  decltype(Report::statistics) statistics;
+  std::optional<TimingSummary> timing;
+
+  double throughput() const { return events / seconds; }
+};
+
+/// In the shape of run-scan.py's file, with one result.
+std::string toJson(const RunRecord& record);
+
+}  // namespace pixtrack

@@ -1,0 +1,3 @@
+#include "program/program.h"
+
+int main(int argc, char** argv) { return pixtrack::runProgram({.name = "serial"}, argc, argv); }

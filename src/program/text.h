@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace pixtrack {
+
+std::string_view trimmed(std::string_view text);
+
+/// The lines of `text`, trimmed, whichever system's line ends they have.
+std::vector<std::string> linesOf(std::string_view text);
+
+/// "; did you mean NAME?" for the names that are closest to a mistyped one, or nothing if none is close.
+std::string suggestion(std::string_view typed, const std::vector<std::string>& names);
+
+}  // namespace pixtrack

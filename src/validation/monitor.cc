@@ -1,0 +1,17 @@
+#include "validation/monitor.h"
+
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+
+#include "formats/error.h"
+
+namespace pixtrack {
+
+void print(std::string_view text) {
+  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
+    throw Error("cannot write to standard output: {}", std::strerror(errno));
+  }
+}
+
+}  // namespace pixtrack

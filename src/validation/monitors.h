@@ -1,0 +1,30 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <string>
+
+#include "validation/monitor.h"
+
+namespace pixtrack {
+
+/// Counts raw-data errors by type.
+std::unique_ptr<Monitor> makeRawErrorCounter();
+
+/// Compares each event's counts with the reference files of `directory`, which must describe `events` events.
+/// `origin` is a line that says where they come from, or empty.
+std::unique_ptr<Monitor> makeCountValidator(const std::filesystem::path& directory, int64_t events, std::string origin);
+
+/// Hashes every hit, track and vertex, in a way that depends on neither the schedule nor the order of the tracks.
+std::unique_ptr<Monitor> makeDigest();
+
+/// Totals and means of what each stage found. Needs `Setup::countDoublets`.
+std::unique_ptr<Monitor> makeStatistics();
+
+/// The first rank writes `file`.
+std::unique_ptr<Monitor> makeHistograms(const std::filesystem::path& file, const Ranks& ranks);
+
+/// Writes four CSV files. Every event from `firstEvent` on must reach it or be skipped, in rising order on each thread.
+std::unique_ptr<Monitor> makeCsvOutput(const std::filesystem::path& directory, int64_t firstEvent);
+
+}  // namespace pixtrack
