@@ -20,3 +20,6 @@ set(CMAKE_CUDA_FLAGS "--no-compress --fmad=false -lineinfo --expt-relaxed-conste
 string(APPEND CMAKE_CUDA_FLAGS " -Xcompiler=-Wall,-Wextra,-ffp-contract=off ${USER_CUDAFLAGS}")
 enable_language(CUDA)
 find_package(CUDAToolkit REQUIRED)
+# CMake before 3.25.2 does not know nvcc's flag.
+set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
+set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)

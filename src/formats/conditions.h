@@ -43,7 +43,7 @@ struct ModuleAxis {
   std::array<float, 3> direction;
 };
 
-struct ModuleGeometry {
+struct alignas(16) ModuleGeometry {
   ModuleAxis x, y;
   std::array<float, 3> centre;
   float thickness;

@@ -18,11 +18,19 @@ enum Layer : int { kB1, kB2, kB3, kB4, kF1Plus, kF2Plus, kF3Plus, kF1Minus, kF2M
 
 PIXTRACK_INLINE constexpr bool isBarrel(int layer) { return layer <= kB4; }
 
+inline constexpr int kBarrelModules = 1184;
+inline constexpr int kDiskModules = 112;
+
 /// `kLayers` gives the number of modules.
 PIXTRACK_INLINE constexpr int firstModule(int layer) {
-  constexpr int kBarrelModules = 1184, kDiskModules = 112;
   if (!isBarrel(layer)) return kBarrelModules + (layer - kF1Plus) * kDiskModules;
   return layer == kB1 ? 0 : layer == kB2 ? 96 : layer == kB3 ? 320 : 672;
+}
+
+PIXTRACK_INLINE constexpr int layerOf(int module) {
+  const int barrel = (module >= firstModule(kB2)) + (module >= firstModule(kB3)) + (module >= firstModule(kB4));
+  const int disksBefore = static_cast<unsigned>(module + 11 * kDiskModules - kBarrelModules) / kDiskModules;
+  return barrel + (disksBefore > 10 ? disksBefore - 10 : 0);
 }
 
 // A pixel's key orders it by module, column and row, with gaps that keep the edges from looking like neighbours.

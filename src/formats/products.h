@@ -75,8 +75,9 @@ struct DoubletCounts {
   int64_t all = 0;  ///< counted only if `Setup::countDoublets` is set, as most doublets are otherwise never built
   int32_t links = 0;
   int32_t linked = 0;
+  // These two are also counted only then.
   int32_t killed = 0;
-  int32_t inTracks = 0;  ///< counted only if `Setup::countDoublets` is set
+  int32_t inTracks = 0;
 };
 
 /// In any order, which differs between back ends; a track's hits identify it.

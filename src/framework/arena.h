@@ -53,6 +53,9 @@ class Arena {
     return table;
   }
 
+  /// Refuses the event if a table cannot have that many rows.
+  static int32_t checkedRows(size_t rows);
+
   /// Forgets the last event.
   void reset();
   size_t reservedBytes() const { return size_ + spilledBytes_; }
@@ -60,7 +63,6 @@ class Arena {
  private:
   void* allocate(size_t bytes);
   void freeSpills();
-  static int32_t checkedRows(size_t rows);
 
   size_t limit_;
   std::byte* block_ = nullptr;

@@ -46,13 +46,25 @@ PIXTRACK_INLINE To sameBits(From from) {
   memcpy(&to, &from, sizeof to);
   return to;
 }
-PIXTRACK_INLINE int64_t bitsOf(double value) { return sameBits<int64_t>(value); }
-PIXTRACK_INLINE double doubleOf(int64_t bits) { return sameBits<double>(bits); }
+PIXTRACK_INLINE uint64_t bitsOf(double value) { return sameBits<uint64_t>(value); }
+PIXTRACK_INLINE double doubleOf(uint64_t bits) { return sameBits<double>(bits); }
 
 template <class T>
 PIXTRACK_INLINE T square(T value) {
   return value * value;
 }
+
+template <class Real>
+struct Vector2 {
+  Real x, y;
+
+  PIXTRACK_INLINE friend Vector2 operator+(Vector2 a, Vector2 b) { return {a.x + b.x, a.y + b.y}; }
+  PIXTRACK_INLINE friend Vector2 operator-(Vector2 a, Vector2 b) { return {a.x - b.x, a.y - b.y}; }
+  PIXTRACK_INLINE friend Vector2 operator*(Real scale, Vector2 a) { return {scale * a.x, scale * a.y}; }
+  PIXTRACK_INLINE friend Real dot(Vector2 a, Vector2 b) { return a.x * b.x + a.y * b.y; }
+  PIXTRACK_INLINE friend Real cross(Vector2 a, Vector2 b) { return a.x * b.y - a.y * b.x; }
+  PIXTRACK_INLINE friend Real norm2(Vector2 a) { return dot(a, a); }
+};
 
 /// c0 + c1 x + c2 x² + ...
 template <class T, class C, class... Rest>
@@ -84,14 +96,14 @@ PIXTRACK_INLINE Real arcTangent(Real y, Real x) {
 /// The natural logarithm of a positive, normal double, with an error below 1e-12. Of 0 it is about -709.
 template <class Real>
 PIXTRACK_INLINE Real logarithm(Real x) {
-  constexpr int64_t kMantissa = (int64_t{1} << 52) - 1, kOne = int64_t{1023} << 52, kTwoTo52 = int64_t{1075} << 52;
+  constexpr uint64_t kMantissa = (1ULL << 52) - 1, kOne = 1023ULL << 52, kTwoTo52 = 1075ULL << 52;
   const auto bits = bitsOf(x);
   const Real mantissa = doubleOf((bits & kMantissa) | kOne);
-  const Real exponent = doubleOf(((bits >> 52) & 2047) | kTwoTo52) - (0x1p52 + 1023 - 0.5);
+  const Real exponent = doubleOf((bits >> 52) | kTwoTo52) - (0x1p52 + 1023) + 0.5;
   const Real t = (mantissa - std::numbers::sqrt2) / (mantissa + std::numbers::sqrt2), t2 = t * t, t4 = t2 * t2;
   const Real series = polynomial(t4, 2.0, 2.0 / 5, 2.0 / 9, 2.0 / 13) + t2 * polynomial(t4, 2.0 / 3, 2.0 / 7, 2.0 / 11);
-  // x - x passes on a NaN or an infinity, whose bits differ between processors, as a NaN.
-  return exponent * std::numbers::ln2 + t * series + (x - x);  // NOLINT(misc-redundant-expression)
+  // x * 0 keeps a NaN or an infinity from turning into a number.
+  return exponent * std::numbers::ln2 + t * series + x * 0.0;
 }
 
 template <class Real>

@@ -1,0 +1,1 @@
+add_library(pixtrack_physics STATIC search_plan.cc)

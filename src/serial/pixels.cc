@@ -1,0 +1,77 @@
+#include "physics/pixels.h"
+
+#include "serial/lanes.h"
+#include "serial/stages.h"
+
+namespace pixtrack {
+namespace {
+
+/// Valid addresses, waiting for their gains. Looking those up in a loop of its own lets the cache misses overlap.
+struct AddressBlock {
+  static constexpr int32_t kWords = 256;
+  int32_t size = 0;
+  std::array<int32_t, kWords + kLanes> word, key, gainEntry, codes;
+};
+
+void countErrors(const int32_t* words, const int32_t* chips, uint32_t lanes, DigiCounts& counts) {
+  for (; lanes != 0; lanes &= lanes - 1) {
+    const int32_t word = words[std::countr_zero(lanes)];
+    if (const int error = errorOf(word, chips[chipEntryOf(word)])) ++counts.errors[error - kFirstStatusWord];
+  }
+}
+
+void decodeAddresses(const int32_t* words, int32_t count, const int32_t* chips, AddressBlock& block,
+                     DigiCounts& counts) {
+  int32_t size = 0;
+  for (int32_t i = 0; i < count; i += kLanes) {
+    const Ints word = select(Ints::from(i) < count, Ints::load(words + i), 0);
+    const auto address = decodeAddress(word, Ints::gather(chips, chipEntryOf(word)));
+    word.compress(address.valid, &block.word[size]);
+    address.key.compress(address.valid, &block.key[size]);
+    address.gainEntry.compress(address.valid, &block.gainEntry[size]);
+    size += address.valid.count();
+    if (const auto odd = !(address.valid || word == 0); odd.any()) [[unlikely]] {
+      countErrors(words + i, chips, odd.bits(), counts);
+    }
+  }
+  block.size = size;
+}
+
+void calibrate(const PixelConfig config, const ConditionsView conditions, AddressBlock& block, Pixels& pixels) {
+  const int32_t count = block.size;
+  for (int32_t i = 0; i < count; ++i) block.codes[i] = conditions.gainCodes[block.gainEntry[i]];
+  Pixels out = pixels;
+  for (int32_t i = 0; i < count; i += kLanes) {
+    const Ints key = Ints::load(&block.key[i]), codes = Ints::load(&block.codes[i]);
+    const auto alive = Ints::from(i) < count && !isDeadOrNoisy(conditions.gainScale, codes);
+    const Ints charge = chargeOf(config, conditions.gainScale, Ints::load(&block.word[i]), key, codes);
+    key.compress(alive, out.key + out.size);
+    charge.compressed(alive).store(out.charge + out.size);
+    out.size += alive.count();
+  }
+  pixels.size = out.size;
+}
+
+}  // namespace
+
+void decodePixels(const Setup& setup, const RawEvent& raw, Arena& arena, Pixels& pixels, DigiCounts& counts) {
+  const ConditionsView conditions = setup.conditions.view();
+  pixels = arena.table<Pixels>(raw.size);
+  pixels.size = 0;
+  AddressBlock block{};
+  for (uint32_t index = 0; index < raw.feds(); ++index) {
+    const int32_t cabling = cablingOf(conditions, raw.fed(index).id);
+    if (cabling < 0) continue;
+    const FedRange payload =
+        payloadOf(raw.words, raw.fed(index), [&](int error) { ++counts.errors[error - kFirstStatusWord]; });
+    counts.digis += payload.end - payload.begin;
+    for (uint32_t begin = payload.begin; begin < payload.end; begin += AddressBlock::kWords) {
+      decodeAddresses(reinterpret_cast<const int32_t*>(raw.words + begin),
+                      std::min<int32_t>(AddressBlock::kWords, payload.end - begin), conditions.chips + cabling, block,
+                      counts);
+      calibrate(setup.config.pixels, conditions, block, pixels);
+    }
+  }
+}
+
+}  // namespace pixtrack
