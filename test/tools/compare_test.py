@@ -1,0 +1,132 @@
+import json
+import random
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from pixtrack_tools import ToolError, compare
+from pixtrack_tools.compare import physics, sides
+from pixtrack_tools.kernels import Kernel, compiled_kernels, short_name
+from pixtrack_tools.stats import Estimate, estimate
+
+FAKE_GPUSIM = """#!/bin/sh
+[ "$1" != --counters ] || { cp "$4.counters" "$2"; shift 2; }
+shift
+exec "$@"
+"""
+
+
+@pytest.fixture
+def run(fakes, capsys, monkeypatch):
+    fakes.make("generate")
+    monkeypatch.setattr(compare, "ROOT", fakes.folder)
+
+    def run(*arguments):
+        return compare.main(["--pairs", "6", *arguments]), capsys.readouterr().out
+
+    return run
+
+
+def test_the_interval_is_the_sign_tests():
+    assert estimate(range(1, 7)) == Estimate(3.5, 1, 6)
+    assert estimate(range(1, 21)) == Estimate(10.5, 6, 15)
+
+
+def test_the_interval_covers_the_truth_despite_outliers():
+    generator = random.Random(1)
+    intervals = [estimate([generator.gauss(0, 1) ** 3 for _ in range(40)]) for _ in range(1000)]
+    assert 950 <= sum(interval.low < 0 < interval.high for interval in intervals) < 990
+
+
+def test_a_build_against_itself(run, fakes):
+    fakes.make("serial")
+    status, out = run(str(fakes.folder), str(fakes.folder), "--", "--transfer")
+    assert status == 0
+    assert all(text in out for text in ("equal digests", "no significant change", "No plugin moved"))
+    assert all("--transfer" in call["words"] for call in fakes.calls("serial"))
+
+
+def test_a_slowdown_fails_and_names_its_stage(run, fakes):
+    fast, slow = fakes.make("fast"), fakes.make("slow", microseconds={"links": 600, "fitter": 440})
+    status, out = run(fast, slow)
+    assert status == 1
+    assert "The plugin that moved most: fitter (+4.0%)" in out
+    assert "B has 3.8% less throughput" in out
+    assert run("--maxSlowdown", "5%", fast, slow)[0] == 0
+
+
+@pytest.mark.parametrize(("tolerance", "expected"), [("0", 1), ("5%", 1), ("0.06", 0)])
+def test_physics_against_the_tolerance(run, fakes, write_output, tolerance, expected):
+    a = fakes.make("a", output=str(write_output("a")))
+    b = fakes.make("b", output=str(write_output("b", tracks=9)), wrongOn="--digest", statistics={"hits": 6})
+    status, out = run("--tolerance", tolerance, a, b)
+    assert status == expected
+    assert re.search(r"good tracks +10 +9 +5\.263%", out)
+    assert re.search(r"hits +5 +6", out)
+
+
+def test_objects_are_matched_by_place_and_not_by_number(write_output):
+    a = physics.Objects(write_output("a"))
+    b = physics.Objects(write_output("b", first_hit=7, zip_shift=0.02, vertices=(1.0005, 2.1)))
+    assert [share for _, _, share in physics.differences(a, b).values()] == [0, 0, 0, 1, 0.5]
+
+
+def test_without_a_gpu_it_compares_counters(run, fakes, monkeypatch):
+    fakes.script("gpusim", FAKE_GPUSIM)
+    for name, links in (("a", 600), ("b", 640)):
+        counts = {"pixtrack::findLinks(Batch)": links, "void pixtrack::fitTracks<3>(Batch)": 400}
+        kernels = [{"name": kernel, "warp_instructions": count, "sectors": 9} for kernel, count in counts.items()]
+        Path(f"{fakes.make(name)}.counters").write_text(json.dumps({"kernels": kernels}))
+    monkeypatch.setattr(
+        sides, "compiled_kernels", lambda path: {"findLinks": Kernel(90, 32 + 8 * (path[-1] == "b"), 99)}
+    )
+    a, b = (str(fakes.folder / name) for name in "ab")
+    status, out = run(a, b)
+    assert status == 1
+    assert all(text in out for text in ("moved most: findLinks (+4.0%)", "32 -> 40", "4.0% more warp instructions"))
+    assert run(a, a)[0] == 0
+
+
+def test_revisions_are_built_apart_from_the_checkout(fakes, monkeypatch, tmp_path):
+    def git(*arguments):
+        subprocess.run(["git", "-c", "user.name=test", "-c", "user.email=test@localhost", *arguments], check=True)
+
+    monkeypatch.setattr(sides, "ROOT", tmp_path)
+    monkeypatch.setattr(sides, "REVISIONS", tmp_path / "build")
+    git("init", "-q")
+    for version in ("old", "new"):
+        Path("Makefile").write_text(f"serial generate:\n\techo {version} > $@; chmod +x $@\n")
+        git("add", "Makefile")
+        git("commit", "-qm", version)
+    side = sides.resolve("HEAD~1 --set 'a=b c'", "serial", ["--transfer"])
+    assert (Path(side.program).read_text(), side.arguments) == ("old\n", ["--set", "a=b c", "--transfer"])
+    assert "new" in Path("Makefile").read_text()
+    git("branch", "Makefile")
+    for text, message in {
+        "Makefile": "both a file and a git revision",
+        "nothing": "is not a program",
+        "": "empty",
+    }.items():
+        with pytest.raises(ToolError, match=message):
+            sides.resolve(text, "serial", [])
+
+
+def test_short_names():
+    assert short_name("void pixtrack::(anonymous namespace)::fitTracks<3>(pixtrack::Batch)") == "fitTracks<3>"
+    assert short_name("void <unnamed>::fitTracks<(int)3>(Batch)") == "fitTracks<3>"
+
+
+@pytest.mark.skipif(not shutil.which("nvcc"), reason="needs nvcc")
+def test_registers_are_those_that_ptxas_reports():
+    Path("k.cu").write_text(
+        "namespace n { template <int N> __global__ void k(float* x) { x[threadIdx.x] /= x[N]; } }\n"
+        "template __global__ void n::k<3>(float*);\n"
+    )
+    command = ["nvcc", "-c", "--no-compress", "-arch=sm_90", "-Xptxas=-v", "k.cu"]
+    report = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    ((name, kernel),) = compiled_kernels("k.o").items()
+    assert (name, kernel.architecture, kernel.registers) == ("k<3>", 90, int(re.search(r"Used (\d+) reg", report)[1]))
+    assert 20 < kernel.instructions < 300

@@ -1,0 +1,81 @@
+"""Compares B with A: throughput, the plugins and kernels that moved, and the physics.
+
+A and B are each a program, a built checkout or a git revision, followed by any arguments of its own.
+Arguments after `--` go to both.
+  ./run-compare.py HEAD~1 .                                  the last commit's parent against this build
+  ./run-compare.py --program cudadev main ../other -- --transfer
+  ./run-compare.py --tolerance 5% ./serial "./serial --config my.ini"
+
+The status is 1 if B is significantly slower or its results are outside the tolerance, and 2 after an error.
+"""
+
+import argparse
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from .. import ROOT, nvml
+from ..cli import at_least, make_parser, positive_number, say, split_at_dashes
+from ..identity import option_value
+from ..samples import generate
+from ..stats import MIN_SAMPLES
+from . import physics, speed, work
+from .sides import resolve
+
+EVENTS, SIMULATED_EVENTS, PILEUP, SEED = 50, 2, 50, 1
+
+
+def share(text: str) -> float:
+    value = float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
+    if not 0 <= value <= 1:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a share; write 2% or 0.02")
+    return value
+
+
+def parse(arguments: Sequence[str]) -> argparse.Namespace:
+    parser = make_parser(__doc__)
+    add = parser.add_argument
+    add("a", metavar="A")
+    add("b", metavar="B")
+    add("--program", choices=("serial", "cuda", "cudadev"), default="serial", help="of a checkout or revision (serial)")
+    add("--data", type=Path, metavar="DIR", help="(default: generate a sample)")
+    add("--events", type=at_least(1), metavar="N", help=f"to compare ({EVENTS}; under gpusim {SIMULATED_EVENTS})")
+    add("--pairs", type=at_least(MIN_SAMPLES), default=40, metavar="N", help="of alternating runs (40)")
+    add("--seconds", type=positive_number, default=0.2, help="length of each run (0.2)")
+    add("--maxSlowdown", type=share, default=0.01, metavar="SHARE", help="that passes even if it is certain (1%%)")
+    add("--tolerance", type=share, default=0, metavar="SHARE", help="of objects that may differ (0: equal digests)")
+    add("--gpusim", action="store_true", help="count under gpusim, even if there is a GPU")
+    own, common = split_at_dashes(arguments)
+    options = parser.parse_args(own)
+    options.common = common
+    return options
+
+
+def main(arguments: Sequence[str]) -> int:
+    options = parse(arguments)
+    sides = [resolve(text, options.program, options.common) for text in (options.a, options.b)]
+    # Both sides get the same sample and the same gpusim.
+    folders = [ROOT, *(side.folder for side in reversed(sides))]
+    helpers = next((folder for folder in folders if (folder / "generate").exists()), ROOT)
+    if options.gpusim or not nvml.visible_gpus():
+        sides = [side.simulated(helpers / "gpusim") if side.uses_gpu else side for side in sides]
+    simulated = [side.gpusim is not None for side in sides]
+    events = options.events or (SIMULATED_EVENTS if any(simulated) else EVENTS)
+
+    with tempfile.TemporaryDirectory(prefix="pixtrack-") as name:
+        folder = Path(name)
+        for side, label in zip(sides, "AB", strict=True):
+            if option_value(side.arguments, "--data") is None:
+                side.arguments += ["--data", str(options.data or generate(helpers, folder, events, PILEUP, SEED))]
+            say(f"{label}: {side.job()}")
+        a, b = sides
+        problems = physics.compare(a, b, events, options.tolerance, folder)
+        work.compare_code(a, b)
+        if all(simulated):
+            problems += work.compare_counters(a, b, events, options.maxSlowdown, folder)
+        elif any(simulated):
+            say("\nSpeed is not compared, as only one side needs a GPU and runs under gpusim.")
+        else:
+            problems += speed.compare(a, b, events, options)
+    say(f"\nFAILED: {'; '.join(problems)}" if problems else "\nPassed")
+    return int(bool(problems))

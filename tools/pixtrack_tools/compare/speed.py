@@ -1,0 +1,89 @@
+"""Throughput and stage times, from many short runs in alternation."""
+
+import argparse
+import math
+import statistics
+from collections.abc import Sequence
+
+from .. import Record
+from ..cli import print_table, say
+from ..jobs import Job, run
+from ..pacing import Pacer, with_events
+from ..stats import CONFIDENCE, MIN_SAMPLES, estimate
+from .sides import Side
+
+Pair = tuple[Record, Record]
+
+
+def alternate(a: Job, b: Job, pairs: int) -> list[Pair]:
+    """Runs in the order A B B A, so that a drift of the machine favours neither."""
+    results = []
+    for index in range(pairs):
+        first, second = (run(job) for job in ((b, a) if index % 2 else (a, b)))
+        results.append((second, first) if index % 2 else (first, second))
+        if (index + 1) % 10 == 0 and index + 1 < pairs:
+            say(f"  {index + 1} of {pairs} pairs")
+    return results
+
+
+def print_moves(pairs: Sequence[Pair], kind: str, threshold: float) -> None:
+    """Lists the plugins or kernels by their change. One has moved if its whole interval is past the threshold."""
+    times = [
+        [{entry["name"]: entry["microseconds"] for entry in result["timing"][f"{kind}s"]} for result in pair]
+        for pair in pairs
+    ]
+    names = list(times[0][0] | times[0][1])
+    if not names:
+        return
+    total = statistics.median(sum(a.values()) for a, _ in times)
+    changes = {name: estimate([(b.get(name, 0) - a.get(name, 0)) / total for a, b in times]) for name in names}
+    names.sort(key=lambda name: -abs(changes[name].median))
+    say()
+    print_table(
+        [kind, "A, us", "B, us", "change, of A's total", "interval"],
+        (
+            [
+                name,
+                *(f"{statistics.median(pair[side].get(name, 0) for pair in times):.2f}" for side in (0, 1)),
+                f"{changes[name].median:+.2%}",
+                f"{changes[name].low:+.2%} to {changes[name].high:+.2%}",
+            ]
+            for name in names
+        ),
+    )
+    moved = [name for name in names if changes[name].low > threshold or changes[name].high < -threshold]
+    say(f"The {kind} that moved most: {moved[0]} ({changes[moved[0]].median:+.1%})" if moved else f"No {kind} moved.")
+
+
+def paced(job: Job, sample_size: int, seconds: float) -> Job:
+    """Both sides make whole passes through the events, and so do the same work for each."""
+    pacer = Pacer(sample_size)
+    pacer.measure(lambda events: run(with_events(job, events)), seconds)
+    return with_events(job, sample_size * math.ceil(pacer.events_for(seconds) / sample_size))
+
+
+def compare(a: Side, b: Side, events: int, options: argparse.Namespace) -> list[str]:
+    say(f"\nSpeed, from {options.pairs} pairs of runs, with {CONFIDENCE:.0%} intervals")
+    jobs = [paced(side.job(), events, options.seconds) for side in (a, b)]
+    timed = [job.with_arguments("--timing") for job in jobs]
+    if a.uses_gpu or b.uses_gpu:  # timing each kernel would distort a GPU's throughput
+        pairs = alternate(jobs[0], jobs[1], options.pairs)
+        timings = alternate(timed[0], timed[1], MIN_SAMPLES)
+    else:
+        pairs = timings = alternate(timed[0], timed[1], options.pairs)
+
+    ratio = estimate([second["throughput"] / first["throughput"] for first, second in pairs])
+    first, second = (statistics.median(result["throughput"] for result in side) for side in zip(*pairs, strict=True))
+    limit = 1 - options.maxSlowdown
+    verdict = (
+        "B is slower" if ratio.high < limit else "B is faster" if ratio.low > 1 / limit else "no significant change"
+    )
+    say(f"A {first:.6g} events/s, B {second:.6g} events/s")
+    say(f"Throughput B/A: {ratio.median:.3f} ({ratio.low:.3f} to {ratio.high:.3f}): {verdict}")
+    if ratio.high >= limit and ratio.low < limit - 0.02:
+        say(
+            f"A slowdown of up to {1 - ratio.low:.0%} could hide in this noise: use more --pairs, or a quieter machine."
+        )
+    for kind in ("plugin", "kernel"):
+        print_moves(timings, kind, options.maxSlowdown)
+    return [f"B has {1 - ratio.median:.1%} less throughput"] if ratio.high < limit else []

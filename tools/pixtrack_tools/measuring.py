@@ -1,0 +1,124 @@
+"""What run-scan.py and run-many.py share: their common options, and a run with its logs, monitor and energy."""
+
+import argparse
+import os
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from pathlib import Path
+
+from . import Record, ToolError, energy, nvml
+from .cli import at_least, positive_number, say
+from .files import write_text
+from .identity import option_value
+from .jobs import Job, combine, started, usable_cores
+from .monitor import Monitor
+from .pacing import with_events
+from .sampling import every
+
+TRUSTED_SECONDS = 1.0
+OWN_OPTIONS = ("--numberOfThreads", "--numberOfStreams", "--maxEvents", "--runForMinutes", "--json")
+
+
+def optional(convert: Callable[[str], float]) -> Callable[[str], float | None]:
+    """Upstream's scripts spell "not set" as -1."""
+
+    def number(text: str) -> float | None:
+        return None if float(text) == -1 else convert(text)
+
+    return number
+
+
+def add_common_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--seconds", type=positive_number, default=3, help="length of a run if no other is given (3)")
+    add("--runForMinutes", type=optional(positive_number), metavar="M", help="length of a run")
+    add("--warmup", action="store_true", help="discard one whole run first; each process also warms itself up")
+    add("--tryAgain", type=at_least(0), default=1, metavar="N", help="attempts at a run that fails (1)")
+    add("--dryRun", action="store_true", help="print the commands, and run nothing")
+    output = parser.add_argument_group("output")
+    output.add_argument("-o", "--output", default="result", metavar="PREFIX", help="of the JSON and logs (result)")
+    existing = output.add_mutually_exclusive_group()
+    existing.add_argument("--overwrite", action="store_true", help="start the file anew")
+    existing.add_argument("--append", action="store_true", help="also measure what the file already has")
+    monitoring = parser.add_argument_group("monitoring")
+    monitoring.add_argument("--monitorSeconds", type=optional(positive_number), metavar="S", help="interval (1)")
+    for name, what in (
+        ("Memory", "resident memory"),
+        ("Clock", "each core's clock"),
+        ("Utilization", "CPU utilisation"),
+        ("Cuda", "each GPU's utilisation, temperature, power, clock and memory"),
+    ):
+        monitoring.add_argument(f"--monitor{name}", action="store_true", help=f"record {what}")
+
+
+def output_prefix(options: argparse.Namespace) -> str:
+    prefix = str(options.output).removesuffix(".json")
+    if not Path(f"{prefix}.json").parent.is_dir():
+        raise ToolError(f"the folder of --output {options.output} does not exist")
+    return prefix
+
+
+def check_arguments(job: Job) -> None:
+    for option in OWN_OPTIONS:
+        if option_value(job.program, option) is not None:
+            raise ToolError(f"{option} is set by this script; leave it out of the program's arguments (see --help)")
+
+
+def check_cores(cores: Sequence[int]) -> None:
+    if outside := sorted(set(cores) - set(usable_cores())):
+        raise ToolError(f"core {outside[0]} is outside the cores that this process may use, {usable_cores()}")
+
+
+def with_length(job: Job, events: int, minutes: float | None) -> Job:
+    """Runs for `minutes` if given, after a warm-up as for `events`. A warm-up among the user's arguments stands."""
+    warm = option_value(job.program, "--warmupEvents") is not None
+    if minutes:
+        return job.with_arguments(
+            *([] if warm else ["--warmupEvents", events // 5 + 1]), "--runForMinutes", f"{minutes:g}"
+        )
+    return job.with_arguments("--maxEvents", events) if warm else with_events(job, events)
+
+
+def measure(jobs: Sequence[Job], logs: Sequence[Path], options: argparse.Namespace, many: bool = False) -> Record:
+    """One job's result or, with `many`, the sum of the jobs' results, which are kept in `programs`."""
+    for attempt in range(1, options.tryAgain):
+        try:
+            return measure_once(jobs, logs, options, many)
+        except ToolError as error:
+            say(f"Attempt {attempt} of {options.tryAgain}: {error}")
+    return measure_once(jobs, logs, options, many)
+
+
+def measure_once(jobs: Sequence[Job], logs: Sequence[Path], options: argparse.Namespace, many: bool) -> Record:
+    gpus = list(
+        {gpu.index: gpu for job in jobs for gpu in nvml.visible_gpus({**os.environ, **job.environment})}.values()
+    )
+    meter = energy.EnergyMeter(gpus)
+    monitored = options.monitorMemory or options.monitorClock or options.monitorUtilization or options.monitorCuda
+    with every(energy.INTERVAL, meter.read), started(jobs) as runs, ExitStack() as stack:
+        monitor = Monitor(options, [run.popen.pid for run in runs], gpus)
+        if monitored:
+            stack.enter_context(every(options.monitorSeconds or 1, monitor.read))
+        try:
+            results = [run.result() for run in runs]
+        finally:
+            for run, log in zip(runs, logs, strict=False):
+                write_text(log, f"{run.job}\n{''.join(run.lines)}")
+    result = {**combine(results), "programs": results} if many else results[0]
+    if all(each.get("backend") == "cpu" for each in results):
+        result["backend"] = "cpu"
+    elif gpus:
+        driver = nvml.driver_version()
+        result["cudaDevices"] = {str(gpu.index): {"name": gpu.name(), "driver_version": driver} for gpu in gpus}
+    if monitored:
+        result["monitor"] = monitor.summarise(one_process=not many)
+    return {**result, **meter.summarise(result), "tooShort": result["seconds"] < TRUSTED_SECONDS}
+
+
+def describe(result: Record) -> str:
+    parts = [f"{result['throughput']:.6g} events/s over {result['seconds']:.2f} s"]
+    if "eventsPerJoule" in result:
+        parts.append(f"{result['eventsPerJoule']:.4g} events/J ({' and '.join(result['joules']).upper()})")
+    if result["tooShort"]:
+        parts.append("too short to trust")
+    return ", ".join(parts)
