@@ -13,6 +13,18 @@ namespace pixtrack {
 
 namespace fs = std::filesystem;
 
+namespace {
+
+// The final rename would take the place of a link, a pipe or a device such as /dev/null.
+fs::path replaceable(fs::path path) {
+  std::error_code absent;
+  if (!fs::exists(path, absent)) return path;
+  if (!fs::is_regular_file(path)) throw Error("cannot write {}: it is not a regular file", path.string());
+  return fs::is_symlink(path) ? fs::canonical(path) : path;
+}
+
+}  // namespace
+
 uint64_t fileSize(const fs::path& path) {
   std::error_code error;
   const uint64_t size = fs::file_size(path, error);
@@ -32,7 +44,7 @@ std::string readFile(const fs::path& path) {
 }
 
 OutputFile::OutputFile(fs::path path)
-    : path_(std::move(path)),
+    : path_(replaceable(std::move(path))),
       temporary_(fmt::format("{}.{}.partial", path_.string(), getpid())),
       file_(std::fopen(temporary_.c_str(), "wb")) {
   if (file_ == nullptr) fail();
