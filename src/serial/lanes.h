@@ -2,6 +2,8 @@
 
 #include <hwy/highway.h>
 
+#include <array>
+
 #include "physics/math.h"
 
 // The number type that runs physics/ on every lane of a vector register. The files that include this are compiled once
@@ -29,6 +31,17 @@ struct Mask {
     return hn::MaxLanes(Tag()) > 8 ? bytes[0] | bytes[1] << 8 : bytes[0];
   }
 };
+
+/// For each mask of 8 lanes, the lanes that are set. Highway 1.0 copies its own table to the stack at every use.
+alignas(64) inline constexpr auto kChosenFirst = [] {
+  std::array<std::array<uint8_t, 8>, 256> table{};
+  for (int mask = 0; mask < 256; ++mask) {
+    for (int lane = 0, count = 0; lane < 8; ++lane) {
+      if ((mask >> lane & 1) != 0) table[mask][count++] = lane;
+    }
+  }
+  return table;
+}();
 
 template <class T>
 struct Lanes {
@@ -59,7 +72,15 @@ struct Lanes {
     }
   }
   /// The chosen lanes first.
-  PIXTRACK_INLINE Lanes compressed(Condition chosen) const { return hn::Compress(raw, own(chosen)); }
+  PIXTRACK_INLINE Lanes compressed(Condition chosen) const {
+    if constexpr (kCount == 8) {
+      const auto order = hn::PromoteTo(hn::RebindToSigned<Tag>(),
+                                       hn::Load(hn::Rebind<uint8_t, Tag>(), kChosenFirst[chosen.bits()].data()));
+      return hn::TableLookupLanes(raw, hn::IndicesFromVec(Tag(), order));
+    } else {
+      return hn::Compress(raw, own(chosen));
+    }
+  }
   /// Stores the chosen lanes side by side, and may overwrite a whole vector's length.
   PIXTRACK_INLINE void compress(Condition chosen, T* target) const { compressed(chosen).store(target); }
 

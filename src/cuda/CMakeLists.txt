@@ -1,0 +1,8 @@
+if(NOT PIXTRACK_CUDA)
+  return()
+endif()
+
+file(GLOB sources CONFIGURE_DEPENDS *.cc *.cu)
+add_library(pixtrack_cuda SHARED ${sources})
+target_link_libraries(pixtrack_cuda PUBLIC pixtrack_framework CUDA::cudart PRIVATE pixtrack_physics ${CMAKE_DL_LIBS})
+target_compile_options(pixtrack_cuda PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-Xptxas=-warn-spills>)

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include <cstddef>
+#include <memory>
+#include <string_view>
+#include <type_traits>
+
+#include "formats/error.h"
+
+// Owners for what the CUDA runtime hands out.
+namespace pixtrack {
+
+inline void check(cudaError_t status, std::string_view action) {
+  if (status != cudaSuccess) {
+    throw Error("CUDA failed to {}: {} ({})", action, cudaGetErrorString(status), cudaGetErrorName(status));
+  }
+}
+
+template <auto kRelease>
+struct Release {
+  void operator()(auto* handle) const { kRelease(handle); }
+};
+
+template <class Handle, auto kRelease>
+using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, Release<kRelease>>;
+
+using DeviceMemory = Owned<std::byte*, cudaFree>;
+using PinnedMemory = Owned<std::byte*, cudaFreeHost>;
+using OwnedStream = Owned<cudaStream_t, cudaStreamDestroy>;
+using OwnedEvent = Owned<cudaEvent_t, cudaEventDestroy>;
+using OwnedGraph = Owned<cudaGraph_t, cudaGraphDestroy>;
+using OwnedGraphExec = Owned<cudaGraphExec_t, cudaGraphExecDestroy>;
+
+inline DeviceMemory allocateDevice(size_t bytes) {
+  void* memory = nullptr;
+  check(cudaMalloc(&memory, bytes), fmt::format("allocate {} kB on the GPU", bytes >> 10));
+  return DeviceMemory(static_cast<std::byte*>(memory));
+}
+
+/// Kernels can use it at the same address.
+inline PinnedMemory allocatePinned(size_t bytes) {
+  void* memory = nullptr;
+  check(cudaHostAlloc(&memory, bytes, cudaHostAllocMapped), fmt::format("pin {} kB of host memory", bytes >> 10));
+  return PinnedMemory(static_cast<std::byte*>(memory));
+}
+
+inline OwnedStream makeCudaStream() {
+  cudaStream_t stream = nullptr;
+  check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "create a stream");
+  return OwnedStream(stream);
+}
+
+inline OwnedEvent makeCudaEvent(unsigned flags) {
+  cudaEvent_t event = nullptr;
+  check(cudaEventCreateWithFlags(&event, flags), "create an event");
+  return OwnedEvent(event);
+}
+
+}  // namespace pixtrack
