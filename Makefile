@@ -1,0 +1,66 @@
+# The front door to the CMake build. README.md lists the targets and variables.
+CUDA_BASE ?= $(or $(patsubst %/bin/nvcc,%,$(realpath $(shell command -v nvcc))),/usr/local/cuda)
+CUDA_ARCH ?= 75 90
+USER_CXXFLAGS ?=
+USER_CUDAFLAGS ?=
+PREFIX ?= /usr/local
+JOBS ?= $(shell nproc)
+BUILD ?= build
+
+HAS_NVCC := $(wildcard $(CUDA_BASE)/bin/nvcc)
+GPU_PROGRAMS := cuda cudadev gpusim
+PROGRAMS := serial generate $(if $(HAS_NVCC),$(GPU_PROGRAMS))
+BEST := $(if $(HAS_NVCC),cudadev,serial)
+SETTINGS := -DCMAKE_CXX_COMPILER='$(CXX)' -DCUDA_BASE='$(CUDA_BASE)' -DCUDA_ARCH='$(CUDA_ARCH)' \
+	-DUSER_CXXFLAGS='$(USER_CXXFLAGS)' -DUSER_CUDAFLAGS='$(USER_CUDAFLAGS)'
+build = MAKEFLAGS= cmake --build $(BUILD) --parallel $(JOBS) --target
+SOURCES = $(shell git ls-files '*.h' '*.cc' '*.cu' '*.cuh')
+PEER_OPTION = $(if $(PEER),--peer '$(PEER)')
+
+.NOTPARALLEL:
+.PHONY: all programs configure serial generate $(GPU_PROGRAMS) sample run data test bench gpu-check bundle \
+	profile-nsys profile-ncu profile-sim fuzz sanitize lint format install package clean
+
+all: programs sample
+
+programs: configure
+	@$(build) all
+	@$(foreach program,$(PROGRAMS),ln -sfn $(BUILD)/bin/$(program) $(program);)
+
+# CMake cannot change compilers in place, so other settings start a fresh cache.
+configure:
+	@command -v cmake >/dev/null || { echo "Pixtrack needs CMake 3.22 or later: install the package cmake" >&2; exit 1; }
+	@if [ "$$(cat $(BUILD)/settings 2>/dev/null)" != "$(SETTINGS)" ]; then \
+	  CXX='$(CXX)' external/fetch.sh && rm -f $(BUILD)/CMakeCache.txt && \
+	  cmake -S . -B $(BUILD) $(if $(shell command -v ninja),-G Ninja) $(SETTINGS) && \
+	  echo "$(SETTINGS)" > $(BUILD)/settings; fi
+
+serial generate $(GPU_PROGRAMS): configure
+	@$(if $(filter $@,$(PROGRAMS)),,echo "$@ needs nvcc, and $(CUDA_BASE)/bin has none: set CUDA_BASE" >&2; exit 1)
+	@$(build) $@
+	@ln -sfn $(BUILD)/bin/$@ $@
+
+sample: generate
+	@[ -e data/raw.bin ] || [ -e data/official/raw.bin ] || [ -e data/sample/raw.bin ] || ./generate
+
+run: $(BEST) sample
+	./$(BEST) --validation
+
+data:
+	@tools/fetch-data.sh
+
+test: programs
+	@$(build) tests
+	ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure
+
+bench: programs
+	@$(build) bench_stages
+	$(BUILD)/bin/bench_stages $(if $(QUICK),--benchmark_min_time=0.01)
+	python3 tools/bench.py $(PEER_OPTION) $(if $(QUICK),--quick)
+
+# It builds nothing, so that it can run where there is only a GPU.
+gpu-check:
+	python3 tools/gpu_check.py --programs $(if $(wildcard $(BUILD)/bin/cudadev),$(BUILD),bundle)/bin $(PEER_OPTION) $(ARGS)
+
+clean:
+	rm -rf $(BUILD) $(BUILD)-fuzz $(BUILD)-asan $(BUILD)-tsan bundle serial generate $(GPU_PROGRAMS)
