@@ -1,0 +1,16 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "formats/conditions.h"
+#include "generator/fed_packer.h"
+#include "generator/random.h"
+#include "generator/sensor.h"
+
+namespace pixtrack::generator {
+
+/// The pixels that fire, noise included, by module, column and row.
+std::vector<Pixel> digitize(std::span<const Crossing> crossings, const Conditions& conditions, Random& random);
+
+}  // namespace pixtrack::generator
