@@ -70,6 +70,10 @@ Monitors Job::makeMonitors() const {
   if (options_.digest) monitors.push_back(makeDigest());
   if (options_.validation) monitors.push_back(makeCountValidator(data_.path, source_.size(), data_.referenceOrigin));
   if (options_.histogram) monitors.push_back(makeHistograms(fmt::format("histograms_{}.txt", program_.name), ranks_));
+  if (options_.truth) {
+    const std::string file = fmt::format("truth_{}.json", program_.name);
+    monitors.push_back(makeTruthComparison(data_.path, source_.size(), file, ranks_));
+  }
   if (!options_.output.empty()) {
     const auto folder = ranks_.size() > 1 ? options_.output / fmt::format("rank{}", ranks_.rank()) : options_.output;
     monitors.push_back(makeCsvOutput(folder, share_.first));

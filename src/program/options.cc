@@ -91,6 +91,7 @@ std::vector<Flag> flagsOf(Options& to) {
       {"output", "DIR", text(to.output), "write counts, hits, tracks and vertices as CSV files"},
       {"digest", nullptr, on(to.digest), "print a hash of every hit, track and vertex"},
       {"statistics", nullptr, on(to.statistics), "print totals and means of what each stage found"},
+      {"truth", nullptr, on(to.truth), "print efficiencies and resolutions; write truth_<program>.json"},
       {"timing", nullptr, on(to.timing), "print each plugin's and kernel's time, and the latency"},
       {"json", "FILE", text(to.json), "write a record of the run"},
       {"empty", nullptr, on(to.empty), "run the event loop with no plugin"},
@@ -141,6 +142,7 @@ void rejectContradictions(const Options& options) {
                                     {!options.output.empty(), "--output"},
                                     {options.digest, "--digest"},
                                     {options.statistics, "--statistics"},
+                                    {options.truth, "--truth"},
                                     {options.transfer && !options.empty, "--transfer"}}) {
     if (given) throw Error("{} needs the whole chain, which {} cuts", flag, options.empty ? "--empty" : "--stopAfter");
   }

@@ -26,6 +26,7 @@ struct Options {
   bool noGraph = false, profile = false;
 
   bool transfer = false, validation = false, histogram = false, digest = false, statistics = false, timing = false;
+  bool truth = false;
   std::filesystem::path output, json;
 
   bool empty = false;

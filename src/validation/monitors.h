@@ -24,6 +24,11 @@ std::unique_ptr<Monitor> makeStatistics();
 /// The first rank writes `file`.
 std::unique_ptr<Monitor> makeHistograms(const std::filesystem::path& file, const Ranks& ranks);
 
+/// Compares tracks and vertices with the truth.bin of `directory`, which must describe `events` events. The first rank
+/// writes the figures to `file`.
+std::unique_ptr<Monitor> makeTruthComparison(const std::filesystem::path& directory, int64_t events,
+                                             const std::filesystem::path& file, const Ranks& ranks);
+
 /// Writes four CSV files. Every event from `firstEvent` on must reach it or be skipped, in rising order on each thread.
 std::unique_ptr<Monitor> makeCsvOutput(const std::filesystem::path& directory, int64_t firstEvent);
 

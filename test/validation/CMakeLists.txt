@@ -1,2 +1,2 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cc)
-pixtrack_test(validation_test SOURCES ${sources} LIBRARIES pixtrack_validation Threads::Threads)
+pixtrack_test(validation_test SOURCES ${sources} LIBRARIES pixtrack_validation pixtrack_generator pixtrack_serial Threads::Threads)

@@ -1,0 +1,59 @@
+#include "validation/truth_matching.h"
+
+#include <algorithm>
+#include <bitset>
+#include <cmath>
+#include <map>
+
+namespace pixtrack {
+
+TruthMatcher::TruthMatcher(const EventTruth& truth, const Hits& hits, const SensorLayout& layout)
+    : hits_(hits), layout_(layout) {
+  auto crossing = truth.crossings.begin();
+  for (int particle = 0; particle < std::ssize(truth.particles); ++particle) {
+    std::bitset<kLayers> layers;
+    for (int left = truth.particles[particle].crossings; left > 0; --left, ++crossing) {
+      passages_.push_back(
+          {crossing->module, particle, crossing->x * TrueCrossing::kUnit, crossing->y * TrueCrossing::kUnit});
+      int layer = kB1;
+      while (crossing->module >= firstModule(layer + 1)) ++layer;
+      layers.set(layer);
+    }
+    layersCrossed_.push_back(layers.count());
+  }
+  std::ranges::stable_sort(passages_, {}, &Passage::module);
+}
+
+std::span<const TruthMatcher::Passage> TruthMatcher::passagesOf(int module) const {
+  const auto before = [&](int end) {
+    return std::ranges::partition_point(passages_, [end](const Passage& passage) { return passage.module < end; });
+  };
+  return {before(module), before(module + 1)};
+}
+
+bool TruthMatcher::isInCluster(const Passage& passage, int hit) const {
+  // Half the cluster's size, which is in eighths of a pixel, and half a pixel for an end that fell below the threshold.
+  const auto reach = [](int size, float pitch) { return (std::abs(size) / 16.0F + 0.5F) * pitch; };
+  return std::abs(passage.x - hits_.xLocal[hit]) <= reach(hits_.sizeX[hit], layout_.pitchX) &&
+         std::abs(passage.y - hits_.yLocal[hit]) <= reach(hits_.sizeY[hit], layout_.pitchY);
+}
+
+int TruthMatcher::particleOf(const Tracks& tracks, int track) const {
+  std::map<int, std::bitset<kMaxTrackHits>> hitsOfParticle;
+  for (int index = 0; index < tracks.nHits[track]; ++index) {
+    const int hit = tracks.hit[index][track];
+    for (const Passage& passage : passagesOf(hits_.module[hit])) {
+      if (isInCluster(passage, hit)) hitsOfParticle[passage.particle].set(index);
+    }
+  }
+  int best = kNone;
+  size_t mostHits = 3 * tracks.nHits[track] / 4;
+  for (const auto& [particle, shared] : hitsOfParticle) {
+    if (shared.count() <= mostHits) continue;
+    best = particle;
+    mostHits = shared.count();
+  }
+  return best;
+}
+
+}  // namespace pixtrack

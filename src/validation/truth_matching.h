@@ -1,0 +1,39 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "formats/conditions.h"
+#include "formats/products.h"
+#include "formats/truth.h"
+
+namespace pixtrack {
+
+/// Tells which particle made a track.
+class TruthMatcher {
+ public:
+  /// `truth` and `hits` must outlive it.
+  TruthMatcher(const EventTruth& truth, const Hits& hits, const SensorLayout& layout);
+
+  /// The particle that passed through more than 75% of the track's clusters, or `kNone` for a fake.
+  int particleOf(const Tracks& tracks, int track) const;
+
+  /// How many different layers the particle crossed.
+  int layersCrossed(int particle) const { return layersCrossed_[particle]; }
+
+ private:
+  struct Passage {
+    int module, particle;
+    float x, y;
+  };
+
+  std::span<const Passage> passagesOf(int module) const;
+  bool isInCluster(const Passage& passage, int hit) const;
+
+  const Hits& hits_;
+  SensorLayout layout_;
+  std::vector<Passage> passages_;  ///< by module, then by particle
+  std::vector<int> layersCrossed_;
+};
+
+}  // namespace pixtrack

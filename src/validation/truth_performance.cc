@@ -1,0 +1,142 @@
+#include "validation/truth_performance.h"
+
+#include <map>
+#include <numbers>
+
+namespace pixtrack {
+namespace {
+
+struct MatchedTrack {
+  int track, particle;
+};
+
+std::vector<TrackBin> makeBins() {
+  constexpr std::array kPtEdges{0.3F, 0.5F, 0.8F, 1.2F, 2.0F, 4.0F, 8.0F, 12.0F, TrackBin::kOpen};
+  std::vector<TrackBin> bins{{1, 10}};
+  for (size_t edge = 1; edge < kPtEdges.size(); ++edge) bins.push_back({kPtEdges[edge - 1], kPtEdges[edge]});
+  for (int halves = -6; halves < 6; ++halves) bins.push_back({1, 10, halves / 2.0F, (halves + 1) / 2.0F});
+  return bins;
+}
+
+void forBinsAt(TrackPerformance& performance, float pt, float eta, auto&& fill) {
+  for (TrackBin& bin : performance.bins) {
+    if (pt >= bin.lowPt && pt < bin.highPt && eta >= bin.lowEta && eta < bin.highEta) fill(bin);
+  }
+}
+
+float ptOf(const TrueParticle& particle) { return 1 / std::abs(particle.qOverPt); }
+bool isPrimary(const TrueParticle& particle) { return particle.vertex != TrueParticle::kSecondary; }
+
+void addResiduals(const TrueParticle& particle, const TrueVertex& vertex, const Fits& fits, int fit,
+                  TrackPerformance& performance) {
+  // A collision is some 15 micrometres from the beam line, so the way to the closest approach is straight.
+  const float sine = std::sin(particle.phi), cosine = std::cos(particle.phi);
+  const float tip = vertex.x * sine - vertex.y * cosine;
+  const float zip = vertex.z - (vertex.x * cosine + vertex.y * sine) * particle.cotTheta;
+  const std::array residuals{std::remainder(fits.phi[fit] - particle.phi, 2 * std::numbers::pi_v<float>),
+                             fits.tip[fit] - tip, fits.qOverPt[fit] - particle.qOverPt,
+                             fits.cotTheta[fit] - particle.cotTheta, fits.zip[fit] - zip};
+  const std::array variances{fits.varPhi[fit], fits.varTip[fit], fits.varQpt[fit], fits.varCot[fit], fits.varZip[fit]};
+  const std::array scales{1.0F, 1.0F, ptOf(particle), 1.0F, 1.0F};
+  forBinsAt(performance, ptOf(particle), std::asinh(particle.cotTheta), [&](TrackBin& bin) {
+    for (int index = 0; index < kTrackParameters; ++index) {
+      bin.residuals[index].add(residuals[index] * scales[index]);
+      bin.pulls[index].add(residuals[index] / std::sqrt(variances[index]));
+    }
+  });
+}
+
+void addTracks(const EventTruth& truth, const FoundEvent& found, const TruthMatcher& matcher,
+               std::vector<MatchedTrack> tracks, TrackPerformance& performance) {
+  std::erase_if(tracks, [&](MatchedTrack match) { return found.tracks.nHits[match.track] < performance.minHits; });
+  std::vector<int> timesFound(truth.particles.size());
+  for (const auto [track, particle] : tracks) {
+    if (particle != kNone) ++timesFound[particle];
+  }
+  for (const MatchedTrack match : tracks) {
+    const int fit = found.tracks.fit[match.track];
+    const bool fake = match.particle == kNone;
+    forBinsAt(performance, found.fits.pt[fit], found.fits.eta[fit], [&](TrackBin& bin) {
+      bin.fakes.add(fake);
+      bin.duplicates.add(!fake && timesFound[match.particle] > 1);
+    });
+    if (fake) continue;
+    const TrueParticle& particle = truth.particles[match.particle];
+    if (isPrimary(particle)) addResiduals(particle, truth.vertices[particle.vertex], found.fits, fit, performance);
+  }
+  for (int index = 0; index < std::ssize(truth.particles); ++index) {
+    const TrueParticle& particle = truth.particles[index];
+    if (!isPrimary(particle) || matcher.layersCrossed(index) < kMinTrackHits) continue;
+    forBinsAt(performance, ptOf(particle), std::asinh(particle.cotTheta),
+              [&](TrackBin& bin) { bin.efficiency.add(timesFound[index] > 0); });
+  }
+}
+
+/// For each vertex, the collision that made the most of its tracks, or `kNone`.
+std::vector<int> matchVertices(const EventTruth& truth, const FoundEvent& found, std::span<const MatchedTrack> tracks) {
+  std::map<std::pair<int, int>, int> sharedTracks;
+  for (const auto [track, particle] : tracks) {
+    const int vertex = found.trackVertices.vertex[track];
+    if (vertex == kNone || particle == kNone || !isPrimary(truth.particles[particle])) continue;
+    ++sharedTracks[{vertex, truth.particles[particle].vertex}];
+  }
+  std::vector<int> collisions(found.vertices.size, kNone), most(found.vertices.size);
+  for (const auto& [pair, count] : sharedTracks) {
+    if (count <= most[pair.first]) continue;
+    most[pair.first] = count;
+    collisions[pair.first] = pair.second;
+  }
+  return collisions;
+}
+
+void addVertices(const EventTruth& truth, const FoundEvent& found, const TruthMatcher& matcher,
+                 std::span<const MatchedTrack> tracks, VertexPerformance& performance) {
+  // The least that the vertex finder needs at its default settings.
+  constexpr int kLayersNeeded = 4, kParticlesNeeded = 3;
+  constexpr float kPtNeeded = 0.5F;
+  std::vector<int> usableParticles(truth.vertices.size());
+  for (int index = 0; index < std::ssize(truth.particles); ++index) {
+    const TrueParticle& particle = truth.particles[index];
+    if (isPrimary(particle) && ptOf(particle) >= kPtNeeded && matcher.layersCrossed(index) >= kLayersNeeded) {
+      ++usableParticles[particle.vertex];
+    }
+  }
+  const std::vector<int> collisions = matchVertices(truth, found, tracks);
+  for (int collision = 0; collision < std::ssize(truth.vertices); ++collision) {
+    if (usableParticles[collision] < kParticlesNeeded) continue;
+    const auto vertex = std::ranges::find(collisions, collision);
+    performance.efficiency.add(vertex != collisions.end());
+    if (vertex == collisions.end()) continue;
+    performance.residuals.add(found.vertices.z[vertex - collisions.begin()] - truth.vertices[collision].z);
+  }
+  performance.hardCollisionFirst.add(!collisions.empty() && collisions[0] == 0);
+}
+
+}  // namespace
+
+TruthPerformance::TruthPerformance() : tracks{{{3, makeBins()}, {4, makeBins()}}} {}
+
+void TruthPerformance::add(const EventTruth& truth, const FoundEvent& found, const SensorLayout& layout) {
+  const TruthMatcher matcher(truth, found.hits, layout);
+  std::vector<MatchedTrack> goodTracks;
+  for (int track = 0; track < found.tracks.size; ++track) {
+    if (found.qualities.quality[track] != Quality::kLoose) continue;
+    goodTracks.push_back({track, matcher.particleOf(found.tracks, track)});
+  }
+  const std::lock_guard lock(mutex_);
+  for (TrackPerformance& selection : tracks) addTracks(truth, found, matcher, goodTracks, selection);
+  addVertices(truth, found, matcher, goodTracks, vertices);
+}
+
+void TruthPerformance::sumOver(Ranks& ranks) {
+  const auto sum = [&](auto&... figures) { (figures.sumOver(ranks), ...); };
+  for (TrackPerformance& selection : tracks) {
+    for (TrackBin& bin : selection.bins) {
+      sum(bin.efficiency, bin.fakes, bin.duplicates);
+      for (int index = 0; index < kTrackParameters; ++index) sum(bin.residuals[index], bin.pulls[index]);
+    }
+  }
+  sum(vertices.efficiency, vertices.hardCollisionFirst, vertices.residuals);
+}
+
+}  // namespace pixtrack
