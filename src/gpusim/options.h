@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "gpusim/settings.h"
+
+namespace gpusim {
+
+struct Options {
+  Settings settings;
+  std::vector<std::string> command;
+  std::string help;  ///< set if that is all that was asked for
+};
+
+/// Throws an exception that names the bad option.
+Options parseOptions(const std::vector<std::string>& arguments);
+
+}  // namespace gpusim

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <condition_variable>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <random>
+#include <utility>
+#include <vector>
+
+namespace gpusim {
+
+/// A piece of stream work.
+struct Task {
+  /// Gets the task's number, and returns how many seconds the work took on the device.
+  using Action = std::function<double(uint64_t number)>;
+
+  Action action;
+  std::vector<std::shared_ptr<Task>> after;
+  uint64_t number = 0;
+  double time = 0;  ///< when it ended, once it has
+  bool callsHost = false;
+  bool asked = false;
+  bool done = false;
+};
+
+using Tasks = std::vector<std::shared_ptr<Task>>;
+
+/// Runs tasks on a thread of its own, as late as it can: when the host waits for them, or seems to.
+/// Callers hold the mutex, and so does a task unless it calls the host.
+class Queue {
+ public:
+  Queue(std::mutex& mutex, uint64_t seed) : mutex_(mutex), seed_(seed), random_(seed) {}
+
+  std::shared_ptr<Task> submit(Task::Action action, const Tasks& after, bool callsHost = false);
+  void wait(const Tasks& tasks);
+  /// Says no the first time that it is asked about an unfinished task, and waits the second time.
+  bool poll(const std::shared_ptr<Task>& task);
+  static bool inCallback();
+
+ private:
+  [[noreturn]] void serve();
+  void awaitGoals();
+  void reach(const Tasks& goals);
+  void execute(Task& task);
+
+  std::mutex& mutex_;
+  std::condition_variable_any wake_, progress_;
+  uint64_t seed_;
+  std::mt19937_64 random_;
+  Tasks pending_, goals_;
+  uint64_t submitted_ = 0;
+  uint64_t pendingCallbacks_ = 0;
+  double hostTime_ = 0;
+};
+
+}  // namespace gpusim

@@ -1,0 +1,159 @@
+#include "gpusim/runtime/runtime.h"
+
+#include <unistd.h>
+
+#include <chrono>
+
+#include "gpusim/output_file.h"
+#include "gpusim/runtime/errors.h"
+
+namespace gpusim {
+namespace {
+
+Runtime* started = nullptr;
+
+Settings inheritedSettings() {
+  const char* text = std::getenv(kSettingsVariable);
+  if (!text) fail("this stand-in for the CUDA runtime works only under gpusim");
+  return deserializeSettings(text);
+}
+
+template <class Body>
+auto orStop(Body body) {
+  try {
+    return body();
+  } catch (const std::exception& error) {
+    stop(error.what());
+  }
+}
+
+// Runs after the destructors of the program and of its libraries.
+[[gnu::destructor]] void atExit() {
+  if (started) orStop([] { started->finish(); });
+}
+
+}  // namespace
+
+void stop(std::string_view message) {
+  std::fflush(stdout);
+  std::fputs(fmt::format("gpusim: {}\n", message).c_str(), stderr);
+  _exit(kFailureStatus);
+}
+
+Runtime::Runtime(const Settings& settings)
+    : settings(settings),
+      memory(settings.checks.unwritten),
+      modules(memory, settings.gpu.computeCapability),
+      streams(mutex, settings.seed),
+      devices(settings.devices) {
+  if (settings.injection.callCount) injectedError_ = errorNamed(settings.injection.error);
+}
+
+Runtime& Runtime::instance() {
+  static Runtime* const runtime = started = orStop([] { return new Runtime(inheritedSettings()); });
+  return *runtime;
+}
+
+ThreadState& Runtime::thread() {
+  thread_local ThreadState state;
+  return state;
+}
+
+void Runtime::finish() {
+  const std::scoped_lock lock(mutex);
+  finished_ = true;
+  if (!settings.counters.empty()) OutputFile(settings.counters).commit(profile.json());
+  if (matchingCalls_ < settings.injection.callCount) {
+    fmt::print(stderr, "gpusim: nothing was injected, as there were only {} calls of {}\n", matchingCalls_,
+               settings.injection.call);
+  }
+}
+
+void Runtime::countCall(std::string_view call) {
+  ++profile.runtimeCalls;
+  const auto found = profile.calls.find(call);
+  ++(found == profile.calls.end() ? profile.calls[std::string(call)] : found->second);
+}
+
+void Runtime::admit(std::string_view call) {
+  countCall(call);
+  require(!Queue::inCallback(), cudaErrorNotPermitted);
+  require(!devices.empty() || call.ends_with("GetVersion"), cudaErrorNoDevice);
+  require(crash == cudaSuccess, crash);
+  const Injection& injection = settings.injection;
+  if (injection.call == call || injection.call == "any")
+    require(++matchingCalls_ != injection.callCount, injectedError_);
+}
+
+Device& Runtime::device(int index) {
+  require(index >= 0 && index < std::ssize(devices), cudaErrorInvalidDevice);
+  return devices[index];
+}
+
+Node Runtime::work(cudaGraphNodeType type, Task::Action action) {
+  Node node;
+  node.type = type;
+  node.action = [this, action = std::move(action)](uint64_t number) {
+    if (crash != cudaSuccess || finished_) return 0.;
+    const auto start = std::chrono::steady_clock::now();
+    orStop([&] { return action(number); });
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  };
+  return node;
+}
+
+Node Runtime::hostWork(const std::function<void(cudaError_t)>& function) {
+  Node node;
+  node.type = cudaGraphNodeTypeHost;
+  node.action = [this, function](uint64_t) {
+    if (finished_) return 0.;
+    const cudaError_t status = crash;
+    mutex.unlock();
+    function(status);
+    mutex.lock();
+    return 0.;
+  };
+  return node;
+}
+
+double Runtime::runKernel(const LoadedKernel& loaded, Launch launch, uint64_t taskNumber) {
+  if (++kernels_ == settings.injection.kernel) {
+    crash = cudaErrorLaunchFailure;
+    return 0;
+  }
+  constexpr uint64_t kSpread = 0x9e3779b97f4a7c15;
+  launch.seed = settings.seed ? (settings.seed * kSpread + taskNumber) * kSpread | 1 : 0;
+  launch.checks = settings.checks;
+  launch.countSectors = !settings.counters.empty();
+  try {
+    profile.addLaunch(loaded.kernel.name, volume(launch.grid), launch.warpsPerBlock(), run(launch, memory));
+  } catch (const Trap& trap) {
+    fmt::print(stderr, "gpusim: {}\n", trap.what());
+    crash = trap.assertion ? cudaErrorAssert : cudaErrorLaunchFailure;
+  }
+  return 0;
+}
+
+double Runtime::copySeconds(uint64_t bytes, bool crossesBus) const {
+  const Gpu& gpu = settings.gpu;
+  const double rate = crossesBus ? gpu.hostGBPerSecond * 1e9 : gpu.memoryMHz * 1e6 * gpu.dramBytesPerMemoryCycle;
+  return gpu.launchNanoseconds * 1e-9 + bytes / rate;
+}
+
+cudaError_t enter(std::string_view name, const std::function<void(Runtime&)>& body) {
+  Runtime& runtime = Runtime::instance();
+  const std::scoped_lock lock(runtime.mutex);
+  try {
+    orStop([&] {
+      runtime.admit(name);
+      body(runtime);
+    });
+    require(runtime.crash == cudaSuccess, runtime.crash);
+    return cudaSuccess;
+  } catch (const Refusal& refusal) {
+    if (refusal.error != cudaErrorNotReady) Runtime::thread().lastError = refusal.error;
+    return refusal.error;
+  }
+}
+
+}  // namespace gpusim

@@ -1,0 +1,76 @@
+#include "gpusim/settings.h"
+
+#include <algorithm>
+#include <fstream>
+#include <nlohmann/json.hpp>
+
+#include "gpusim/error.h"
+
+namespace gpusim {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Pipe, latency, lanes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Gpu, name, computeCapability, sms, coreMHz, memoryMHz, dramBytesPerMemoryCycle,
+                                   schedulers, maxWarps, maxBlocks, registers, sharedKiB, l1KiB, integer, fp32, fp64,
+                                   special, shuffle, branchLatency, barrierLatency, constantLatency, sharedLatency,
+                                   l1Latency, l2Latency, dramNanoseconds, l2KiB, l2BytesPerCycle, smBytesPerCycle,
+                                   hostGBPerSecond, hostNanoseconds, launchNanoseconds)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Checks, unwritten, races, barriers)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Injection, call, callCount, error, allocation, kernel)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Settings, checks, seed, devices, deviceBytes, counters, injection, gpu)
+
+namespace {
+
+using nlohmann::json;
+
+constexpr int kLargestField = 1 << 20;
+
+json shippedGpus() {
+  return json::parse(
+#include "shipped_gpus.inc"
+  );
+}
+
+/// A file changes some fields of a shipped description, or gives them all.
+json readDescription(const std::string& path, const json& shipped) {
+  std::ifstream file(path);
+  if (!file) fail("--gpu: '{}' is neither V100, T4, A100 or H100, nor a readable file", path);
+  json changes = json::parse(file, nullptr, true, true);
+  const std::string base = changes.value("base", "");
+  if (!base.empty() && !shipped.contains(base)) fail("{}: the base '{}' is not V100, T4, A100 or H100", path, base);
+  changes.erase("base");
+  json description = shipped.value(base, json::object());
+  description["name"] = path;
+  description.merge_patch(changes);
+  const json known = json(Gpu{}).flatten(), given = description.flatten();
+  for (const auto& [field, value] : given.items()) {
+    if (!known.contains(field)) fail("{}: there is no field '{}'", path, field.substr(1));
+    if (field != "/name" && (!value.is_number_integer() || value < 1 || value > kLargestField)) {
+      fail("{}: '{}' must be a whole number from 1 to {}", path, field.substr(1), kLargestField);
+    }
+  }
+  return description;
+}
+
+}  // namespace
+
+Gpu loadGpu(const std::string& nameOrPath) {
+  const json shipped = shippedGpus();
+  std::string upper = nameOrPath;
+  std::ranges::transform(upper, upper.begin(), [](unsigned char c) { return std::toupper(c); });
+  try {
+    const Gpu gpu = shipped.contains(upper) ? shipped[upper] : readDescription(nameOrPath, shipped);
+    if (gpu.l1KiB <= gpu.sharedKiB) fail("{}: l1KiB includes sharedKiB, so it must be larger", nameOrPath);
+    if (gpu.sms > 4096 || gpu.schedulers > 32 || gpu.maxWarps > 32 * gpu.schedulers || gpu.maxBlocks > 1024) {
+      fail("{}: the limits are 4096 SMs, and for each 32 schedulers of 32 warps, and 1024 blocks", nameOrPath);
+    }
+    return gpu;
+  } catch (const json::exception& error) {
+    fail("{}: {}", nameOrPath, error.what());
+  }
+}
+
+std::string serialize(const Settings& settings) { return json(settings).dump(); }
+
+Settings deserializeSettings(const std::string& text) { return json::parse(text); }
+
+}  // namespace gpusim
