@@ -58,8 +58,9 @@ fi
 
 unpacked=$(mktemp -d "$output.XXXXXX")
 trap 'rm -rf "$unpacked"' EXIT
-tar --extract --gzip --no-same-owner --file "$archive" --directory "$unpacked" && verify "$unpacked" ||
+if ! tar --extract --gzip --no-same-owner --file "$archive" --directory "$unpacked" || ! verify "$unpacked"; then
   fail "$archive is damaged or is not the official set. Delete it and run this again."
+fi
 cat >"$unpacked/sample.txt" <<'TEXT'
 the official set: 1000 top-pair events at pile-up 50, from CMS Open Data record 12303
 Reference counts: published with the official set

@@ -11,7 +11,7 @@
 
 namespace pixtrack::generator {
 
-inline constexpr double kDefaultPileup = 50, kHighestPileup = 1000;
+inline constexpr double kDefaultPileup = 50, kHighestPileup = 500;
 inline constexpr uint64_t kDefaultSeed = 1;
 
 struct GeneratedEvent {

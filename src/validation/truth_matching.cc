@@ -21,7 +21,7 @@ TruthMatcher::TruthMatcher(const EventTruth& truth, const Hits& hits, const Sens
     }
     layersCrossed_.push_back(layers.count());
   }
-  std::ranges::stable_sort(passages_, {}, &Passage::module);
+  std::ranges::sort(passages_, {}, &Passage::module);
 }
 
 std::span<const TruthMatcher::Passage> TruthMatcher::passagesOf(int module) const {

@@ -32,7 +32,7 @@ class TruthMatcher {
 
   const Hits& hits_;
   SensorLayout layout_;
-  std::vector<Passage> passages_;  ///< by module, then by particle
+  std::vector<Passage> passages_;  ///< by module
   std::vector<int> layersCrossed_;
 };
 

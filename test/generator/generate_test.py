@@ -79,7 +79,7 @@ class Generate(unittest.TestCase):
 
     def test_names_bad_options(self):
         self.expect_refusal("--events takes a whole number", "--events", "1,000")
-        self.expect_refusal("--pileup takes a number from 0 to 1000", "--pileup", "nan")
+        self.expect_refusal("--pileup takes a number from 0 to 500", "--pileup", "nan")
         self.expect_refusal("--seed takes", "--seed=-1")
         self.expect_refusal("--output takes a folder", "--output", "")
         self.expect_refusal("positional", "100")
