@@ -36,7 +36,7 @@ std::string Chain::describe() const {
     const std::vector<std::string> writes = registry_.productNames(plugin.writes);
     std::vector<std::string> reads = registry_.productNames(plugin.reads);
     if (reads.empty()) reads.emplace_back("the raw event");
-    text += fmt::format("{:<20} {:<5} {}{}{}\n", plugin.name, plugin.place == Place::kHost ? "host" : "GPU",
+    text += fmt::format("{:<22} {:<5} {}{}{}\n", plugin.name, plugin.place == Place::kHost ? "host" : "GPU",
                         fmt::join(reads, ", "), writes.empty() ? "" : " -> ", fmt::join(writes, ", "));
   }
   return text;

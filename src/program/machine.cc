@@ -1,5 +1,6 @@
 #include "program/machine.h"
 
+#include <fcntl.h>
 #include <tbb/global_control.h>
 #include <tbb/info.h>
 #include <tbb/parallel_for.h>
@@ -82,6 +83,15 @@ std::string hostName() {
 }
 
 std::string processorName() { return procField("/proc/cpuinfo", "model name"); }
+
+void makeFailedWritesErrors() {
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+  // An output file would otherwise take a closed stream's number, and with it the messages.
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(stream, F_GETFD) < 0) open("/dev/null", O_RDONLY);
+  }
+}
 
 const std::atomic<bool>& catchInterrupts() {
   struct sigaction action{};

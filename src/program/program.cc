@@ -2,12 +2,12 @@
 
 #include <fmt/core.h>
 
-#include <csignal>
 #include <cstdio>
 
 #include "program/config_file.h"
 #include "program/job.h"
 #include "program/loader.h"
+#include "program/machine.h"
 #include "validation/monitors.h"
 
 namespace pixtrack {
@@ -32,9 +32,7 @@ std::optional<std::string> answer(const Program& program, const Options& options
 }  // namespace
 
 int runProgram(const Program& program, int argc, char** argv) {
-  // A closed pipe and a limit on file size then show as errors, with a message and no partial file left.
-  std::signal(SIGPIPE, SIG_IGN);
-  std::signal(SIGXFSZ, SIG_IGN);
+  makeFailedWritesErrors();
   std::unique_ptr<Ranks> ranks;
   std::string cause;
   try {
