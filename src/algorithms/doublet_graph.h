@@ -1,9 +1,7 @@
 #pragma once
 
-#include <bit>
-
-#include "formats/products.h"
-#include "physics/math.h"
+#include "algorithms/team.h"
+#include "physics/fishbone.h"
 #include "physics/search_plan.h"
 
 namespace pixtrack {
@@ -31,15 +29,26 @@ struct Edges {
   PIXTRACK_INLINE void columns(auto&& f) { f(from, to, next); }
 };
 
-struct alignas(16) DoubletVector {
-  float x, y, z, length2;
+/// A row for each doublet.
+struct Fishbones {
+  int32_t size = 0;
+  float *x{}, *y{}, *z{}, *length2{};
+  int32_t* negatedLimit{};  ///< the order of the first later doublet that is parallel and shorter
+
+  template <class Memory>
+  PIXTRACK_INLINE auto vector(int32_t row) const {
+    return DoubletVector<decltype(Memory::load(x))>{Memory::load(x + row), Memory::load(y + row), Memory::load(z + row),
+                                                    Memory::load(length2 + row)};
+  }
+  PIXTRACK_INLINE void columns(auto&& f) { f(x, y, z, length2, negatedLimit); }
 };
 
 struct GraphScratch {
-  int32_t* slots;            ///< `hashSlots(links)`
-  int32_t* rank;             ///< two for each link
-  int32_t* firstDoublet;     ///< one for each hit, and one more
-  DoubletVector* direction;  ///< two for each link
+  int32_t* slots;  ///< `hashSlots(links)`
+  uint64_t* keys;  ///< two for each link, as are the next two
+  int32_t *firstEnd, *rank;
+  int32_t* firstDoublet;  ///< one for each hit, and one more
+  Fishbones fishbones;
 };
 
 /// A power of two that leaves the table at most half full.
@@ -53,45 +62,51 @@ PIXTRACK_INLINE uint32_t hashSlots(int32_t links) {
 template <class Team>
 PIXTRACK_INLINE int32_t numberDoublets(Team& team, const ChainRules& rules, const Hits& hits, const Links& links,
                                        const GraphScratch& scratch, const Doublets& doublets, const Edges& edges) {
-  // An end is a link's number times two, plus one for its outer doublet.
-  const auto innerHit = [&](int32_t end) { return ((end & 1) != 0 ? links.middle : links.inner)[end >> 1]; };
-  const auto outerHit = [&](int32_t end) { return ((end & 1) != 0 ? links.outer : links.middle)[end >> 1]; };
+  // An end is a link's number, plus the number of links for its outer doublet.
+  const auto keyOf = [](int32_t inner, int32_t outer) { return uint64_t(outer) << 32 | inner; };
+  uint64_t* keys = scratch.keys;
   const uint32_t slots = hashSlots(links.size);
   team.forEach(slots, [&](int32_t slot) { scratch.slots[slot] = kNone; });
   team.forEach(hits.size + 1, [&](int32_t hit) { scratch.firstDoublet[hit] = 0; });
 
-  // The first end to reach the hash table gets a rank among its outer hit's doublets. Later ones point to it.
+  // The first end to reach the hash table stands for its doublet, and takes a rank among its outer hit's doublets.
+  team.forEach(links.size, [&](int32_t link) {
+    keys[link] = keyOf(links.inner[link], links.middle[link]);
+    keys[links.size + link] = keyOf(links.middle[link], links.outer[link]);
+  });
   team.forEach(2 * links.size, [&](int32_t end) {
-    const int32_t inner = innerHit(end), outer = outerHit(end);
-    const uint32_t hash = inner * 0x9E3779B1U + outer * 0x85EBCA6BU;
-    for (uint32_t slot = uint64_t{hash} * slots >> 32;; slot = (slot + 1) & (slots - 1)) {
-      const int32_t other = Team::replace(scratch.slots[slot], kNone, end);
-      if (other != kNone && (innerHit(other) != inner || outerHit(other) != outer)) continue;
-      scratch.rank[end] = other == kNone ? Team::add(scratch.firstDoublet[outer], 1) : ~other;
-      return;
-    }
+    const uint64_t key = keys[end];
+    uint32_t slot = (key * 0x9E3779B97F4A7C15U >> 32) * slots >> 32;
+    int32_t first = Team::occupy(scratch.slots[slot], end);
+    while (keys[first] != key) first = Team::occupy(scratch.slots[++slot & (slots - 1)], end);
+    scratch.firstEnd[end] = first;
+    scratch.rank[end] = Team::add(scratch.firstDoublet[key >> 32], first == end);
   });
   team.exclusiveScan(scratch.firstDoublet, hits.size + 1);
 
   team.forEach(links.size, [&](int32_t link) {
     const auto place = [&](int32_t end, int32_t inner, int32_t outer) {
-      const int32_t rank = scratch.rank[end];
-      const int32_t doublet = scratch.firstDoublet[outer] + scratch.rank[rank >= 0 ? end : ~rank];
+      const int32_t doublet = scratch.firstDoublet[outer] + scratch.rank[scratch.firstEnd[end]];
       // Every end of this doublet writes the same.
       doublets.order[doublet] = inner;
       doublets.outer[doublet] = outer;
       return doublet;
     };
-    edges.from[link] = place(2 * link, links.inner[link], links.middle[link]);
-    edges.to[link] = place(2 * link + 1, links.middle[link], links.outer[link]);
+    edges.from[link] = place(link, links.inner[link], links.middle[link]);
+    edges.to[link] = place(links.size + link, links.middle[link], links.outer[link]);
   });
 
   const int32_t count = scratch.firstDoublet[hits.size];
+  const Fishbones& fishbones = scratch.fishbones;
   team.forEach(count, [&](int32_t doublet) {
     const int32_t inner = doublets.order[doublet], outer = doublets.outer[doublet];
-    const int pair = rules.pairOfLayers[layerOf(hits.module[inner]) * kLayers + layerOf(hits.module[outer])];
+    const int pair = rules.pairOf(hits.module[inner], hits.module[outer]);
     const float x = hits.x[outer] - hits.x[inner], y = hits.y[outer] - hits.y[inner], z = hits.z[outer] - hits.z[inner];
-    scratch.direction[doublet] = {x, y, z, x * x + y * y + z * z};
+    fishbones.x[doublet] = x;
+    fishbones.y[doublet] = y;
+    fishbones.z[doublet] = z;
+    fishbones.length2[doublet] = x * x + y * y + z * z;
+    fishbones.negatedLimit[doublet] = -INT32_MAX;
     doublets.order[doublet] = pair * kMaxHits + inner;
     doublets.firstLink[doublet] = kNone;
     doublets.longest[doublet] = 0;
@@ -102,46 +117,36 @@ PIXTRACK_INLINE int32_t numberDoublets(Team& team, const ChainRules& rules, cons
 
 /// Of two doublets along the same line to the same hit, the longer is killed. Each looks at the later parallel ones in
 /// order and kills them, until it meets a shorter one and is killed itself. That needs no sorting: find the first
-/// shorter one, then kill those before it.
-template <class Team>
-PIXTRACK_INLINE void killFishbones(Team& team, const FishboneConfig& config, const Hits& hits,
-                                   const GraphScratch& scratch, const Doublets& doublets) {
-  team.forEach(doublets.size, [&](int32_t doublet) {
-    const int32_t begin = scratch.firstDoublet[doublets.outer[doublet]];
-    const int32_t end = scratch.firstDoublet[doublets.outer[doublet] + 1];
-    const DoubletVector a = scratch.direction[doublet];
-    const int32_t order = doublets.order[doublet];
-    const auto isLaterParallel = [&](int32_t other) {
-      const DoubletVector b = scratch.direction[other];
-      const bool parallel =
-          square(a.x * b.x + a.y * b.y + a.z * b.z) >= config.minCosineSquared * (a.length2 * b.length2);
-      const bool later = doublets.order[other] > order;
-      return (parallel & later) && hits.module[doublets.inner(other)] != hits.module[doublets.inner(doublet)];
-    };
-
-    int32_t firstShorter = INT32_MAX;
-    bool anyLonger = false;
-    for (int32_t other = begin; other < end; ++other) {
-      if (!isLaterParallel(other)) continue;
-      const bool shorter = scratch.direction[other].length2 < a.length2;
-      firstShorter = shorter ? lesser(firstShorter, doublets.order[other]) : firstShorter;
-      anyLonger |= !shorter;
-    }
-    if (firstShorter != INT32_MAX) doublets.killed[doublet] = 1;
-    for (int32_t other = begin; anyLonger && other < end; ++other) {
-      if (doublets.order[other] < firstShorter && isLaterParallel(other)) doublets.killed[other] = 1;
-    }
+/// shorter one, then kill those before it. `forEachParallel(f)` calls `f` with each parallel pair on the same hit.
+template <class Team, class ForEachParallel>
+PIXTRACK_INLINE void killFishbones(const Hits& hits, const Doublets& doublets, const Fishbones& fishbones,
+                                   ForEachParallel&& forEachParallel) {
+  const auto inOrder = [&](auto&& f) {
+    forEachParallel([&](int32_t a, int32_t b) {
+      if (hits.module[doublets.inner(a)] == hits.module[doublets.inner(b)]) return;
+      const int32_t swap = (a ^ b) & -int32_t{doublets.order[b] < doublets.order[a]};
+      f(a ^ swap, b ^ swap);
+    });
+  };
+  inOrder([&](int32_t earlier, int32_t later) {
+    const bool shorter = fishbones.length2[later] < fishbones.length2[earlier];
+    Team::raise(fishbones.negatedLimit[earlier], -(doublets.order[later] | INT32_MAX * !shorter));
+  });
+  inOrder([&](int32_t earlier, int32_t later) {
+    const int32_t limit = -fishbones.negatedLimit[earlier];
+    doublets.killed[doublets.order[later] < limit ? later : earlier] = 1;
   });
 }
 
-/// Turns the links into a graph of the living doublets. Sets the size of `doublets`.
+/// Lists the links between living doublets in `living`, and each doublet's own.
 template <class Team>
-PIXTRACK_INLINE void buildDoubletGraph(Team& team, const ChainRules& rules, const Hits& hits, const Links& links,
-                                       const GraphScratch& scratch, Doublets& doublets, const Edges& edges) {
-  doublets.size = numberDoublets(team, rules, hits, links, scratch, doublets, edges);
-  if (rules.fishbone.enabled) killFishbones(team, rules.fishbone, hits, scratch, doublets);
-  team.forEach(links.size, [&](int32_t link) {
-    if (doublets.killed[edges.to[link]] != 0) return;
+PIXTRACK_INLINE void connectDoublets(Team& team, const Doublets& doublets, const Edges& edges, int32_t* living,
+                                     int32_t& livingCount) {
+  team.filter(edges.size, living, livingCount, [&](int32_t link) {
+    return Kept{(doublets.killed[edges.from[link]] | doublets.killed[edges.to[link]]) == 0, link};
+  });
+  team.forEach(livingCount, [&](int32_t i) {
+    const int32_t link = living[i];
     edges.next[link] = Team::exchange(doublets.firstLink[edges.from[link]], link);
   });
 }

@@ -30,17 +30,42 @@ struct FitCounts {
   PIXTRACK_INLINE int32_t total() const { return before(kMaxTrackHits + 1); }
 };
 
-/// Makes a track of every chain, and counts them in `count`. If that ends above `tracks.size`, the tables were too
-/// small; the counting stops at several times their size, so that an event with too many chains is refused quickly.
+/// Lists of links, each with room for all, and their sizes, which start at 0.
+struct ChainStarts {
+  int32_t *living, *ending, *continuing;
+  int32_t &livingCount, &endingCount, &continuingCount;
+};
+
+/// Sorts the links that start chains by whether they are a whole track, as most are.
 template <class Team>
-PIXTRACK_INLINE void followChains(Team& team, const ChainRules& rules, const Doublets& doublets, const Edges& edges,
-                                  const Tracks& tracks, const TrackDoublets& trackDoublets, int32_t& count) {
+PIXTRACK_INLINE void findChainStarts(Team& team, const ChainRules& rules, const Doublets& doublets, const Edges& edges,
+                                     const ChainStarts& starts) {
+  connectDoublets(team, doublets, edges, starts.living, starts.livingCount);
+  const auto select = [&](bool ends, int32_t* list, int32_t& size) {
+    team.filter(starts.livingCount, list, size, [&](int32_t i) {
+      const int32_t link = starts.living[i];
+      const bool mayStart = (rules.startingPairs >> doublets.pair(edges.from[link]) & 1) != 0;
+      return Kept{bool(mayStart & (ends == (doublets.firstLink[edges.to[link]] == kNone))), link};
+    });
+  };
+  if (rules.minHits == kMinTrackHits) select(true, starts.ending, starts.endingCount);
+  select(false, starts.continuing, starts.continuingCount);
+}
+
+/// Makes a track of every chain, the triplets first, and returns their number. If that is above `tracks.size`, the
+/// tables were too small; the counting stops at several times their size, so that too many chains are refused quickly.
+/// `longer` must start at 0.
+template <class Team>
+PIXTRACK_INLINE int32_t followChains(Team& team, const Doublets& doublets, const Edges& edges,
+                                     const ChainStarts& starts, const Tracks& tracks,
+                                     const TrackDoublets& trackDoublets, int32_t& longer) {
+  const int32_t triplets = starts.endingCount;
   const int64_t giveUpAt = lesser(int64_t{8} * tracks.size + 1024, int64_t{1} << 30);
-  const auto emit = [&](auto... chain) {
+  const auto emit = [&](int32_t track, auto... chain) {
     constexpr int kLength = sizeof...(chain) + 1;
-    if (kLength < rules.minHits) return true;
-    const int32_t track = Team::add(count, 1);
-    if (track >= tracks.size) return track < giveUpAt;
+    if (track >= tracks.size) [[unlikely]] {
+      return track < giveUpAt;
+    }
     const int32_t ids[] = {chain...};
     tracks.nHits[track] = kLength;
     tracks.hit[0][track] = doublets.inner(ids[0]);
@@ -54,40 +79,41 @@ PIXTRACK_INLINE void followChains(Team& team, const ChainRules& rules, const Dou
     return true;
   };
 
-  team.forEach(edges.size, [&](int32_t link) {
-    const int32_t first = edges.from[link], second = edges.to[link];
-    const bool starts = (rules.startingPairs >> doublets.pair(first) & 1) != 0;
-    if (!starts || (doublets.killed[first] | doublets.killed[second]) != 0) return;
-    if (doublets.firstLink[second] == kNone && !emit(first, second)) return;
+  team.forEach(triplets, [&](int32_t i) { emit(i, edges.from[starts.ending[i]], edges.to[starts.ending[i]]); });
+  team.forEach(starts.continuingCount, [&](int32_t i) {
+    const int32_t first = edges.from[starts.continuing[i]], second = edges.to[starts.continuing[i]];
+    const auto append = [&](auto... rest) { return emit(triplets + Team::add(longer, 1), first, second, rest...); };
     for (int32_t toThird = doublets.firstLink[second]; toThird != kNone; toThird = edges.next[toThird]) {
       const int32_t third = edges.to[toThird];
-      if (doublets.firstLink[third] == kNone && !emit(first, second, third)) return;
+      if (doublets.firstLink[third] == kNone && !append(third)) return;
       for (int32_t toFourth = doublets.firstLink[third]; toFourth != kNone; toFourth = edges.next[toFourth]) {
-        if (!emit(first, second, third, edges.to[toFourth])) return;
+        if (!append(third, edges.to[toFourth])) return;
       }
     }
   });
+  return triplets + longer;
 }
 
 /// Gives a fit to each track that shares no doublet with a longer one. `counts` must start at 0.
 template <class Team>
-PIXTRACK_INLINE void queueFits(Team& team, const Doublets& doublets, const Tracks& tracks,
+PIXTRACK_INLINE void queueFits(Team& team, const Doublets& doublets, const Tracks& tracks, int32_t triplets,
                                const TrackDoublets& trackDoublets, FitCounts& counts, const FitQueue& queue) {
-  team.forEach(tracks.size, [&](int32_t track) {
-    const int length = tracks.nHits[track];
-    // The longest tracks cannot lose, so three doublets are enough to look at.
-    const int32_t first = trackDoublets.doublet[0][track], third = trackDoublets.doublet[2][track];
-    const int longest = greater(greater(doublets.longest[first], doublets.longest[trackDoublets.doublet[1][track]]),
-                                doublets.longest[third == kNone ? first : third]);
-    const int32_t rank = Team::add(counts.byLength[length - kMinTrackHits], longest == length);
-    tracks.fit[track] = longest == length ? rank : kNone;
-  });
-  const FitCounts totals = counts;
-  team.forEach(tracks.size, [&](int32_t track) {
-    if (tracks.fit[track] == kNone) return;
-    tracks.fit[track] += totals.before(tracks.nHits[track]);
-    queue.track[tracks.fit[track]] = track;
-  });
+  const auto queueLength = [&](int length, int32_t begin, int32_t end) {
+    team.filter(end - begin, queue.track + counts.before(length), counts.byLength[length - kMinTrackHits],
+                [&](int32_t i) {
+                  const int32_t track = begin + i;
+                  bool wanted = tracks.nHits[track] == length;
+                  for (int k = 0; k < length - 1 && length < kMaxTrackHits; ++k) {
+                    wanted &= doublets.longest[trackDoublets.doublet[k][track]] == length;
+                  }
+                  tracks.fit[track] = kNone;
+                  return Kept{wanted, track};
+                });
+  };
+  queueLength(3, 0, triplets);
+  queueLength(4, triplets, tracks.size);
+  queueLength(5, triplets, tracks.size);
+  team.forEach(counts.total(), [&](int32_t fit) { tracks.fit[queue.track[fit]] = fit; });
 }
 
 template <class Team>

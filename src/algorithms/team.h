@@ -6,7 +6,7 @@
 #include <numeric>
 #include <utility>
 
-#include "formats/portable.h"
+#include "formats/products.h"
 
 // The stages after the links are graph walks over a few thousand objects, with nothing for a vector unit to do. Each is
 // written once, as loops that a *team* shares out: one CPU thread, or a GPU block (cuda/team.cuh). Every loop ends with
@@ -16,11 +16,28 @@ namespace pixtrack {
 /// Float sums add term i to partial sum i modulo this, then fold the partial sums in halves: a warp's natural order.
 inline constexpr int kPartialSums = 32;
 
+struct Kept {
+  bool wanted;
+  int32_t value;
+};
+
 class SoloTeam {
  public:
   template <class F>
   PIXTRACK_INLINE void forEach(int32_t count, F&& f) const {
     for (int32_t i = 0; i < count; ++i) f(i);
+  }
+
+  /// Lists the values that `f(i)` wants `Kept`. `size` must start at 0, and `list` have room for `count`.
+  template <class F>
+  PIXTRACK_INLINE void filter(int32_t count, int32_t* list, int32_t& size, F&& f) const {
+    int32_t kept = 0;
+    for (int32_t i = 0; i < count; ++i) {
+      const auto [wanted, value] = f(i);
+      list[kept] = value;
+      kept += wanted;
+    }
+    size = kept;
   }
 
   /// For items that are loops themselves, which `f(group, i)` may run with `group.sums`.
@@ -60,19 +77,16 @@ class SoloTeam {
   // Atomic on the GPU. Those that return a value return the old one.
   static PIXTRACK_INLINE int32_t add(int32_t& target, int32_t value) { return std::exchange(target, target + value); }
   static PIXTRACK_INLINE int32_t exchange(int32_t& target, int32_t value) { return std::exchange(target, value); }
-  static PIXTRACK_INLINE int32_t replace(int32_t& target, int32_t expected, int32_t value) {
-    return std::exchange(target, target == expected ? value : target);
-  }
+  /// Puts `value` in `slot` if that holds `kNone`. Returns what it holds afterwards.
+  static PIXTRACK_INLINE int32_t occupy(int32_t& slot, int32_t value) { return slot += (slot >> 31) & (value + 1); }
   template <class T>
   static PIXTRACK_INLINE void raise(T& target, T value) {
     target = std::max(target, value);
   }
 
-  /// Calls `write` with the next free row of a table that has `count`, and keeps that row if it is `wanted`.
-  template <class Write>
-  static PIXTRACK_INLINE void appendIf(bool wanted, int32_t& count, Write&& write) {
-    write(count);  // always, as `wanted` is hard to predict and every array has slack
-    count += wanted;
+  template <class Beats>
+  static PIXTRACK_INLINE void keepBest(uint64_t& best, uint64_t candidate, Beats&& beats) {
+    best ^= (best ^ candidate) & -uint64_t{beats(candidate, best)};  // a select that no compiler turns into a branch
   }
 };
 

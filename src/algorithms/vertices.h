@@ -21,7 +21,7 @@ template <class Team>
 PIXTRACK_INLINE void selectVertexTracks(Team& team, const VertexConfig& config, const Tracks& tracks, const Fits& fits,
                                         const Qualities& qualities, const VertexTracks& input, int32_t& count) {
   team.forEach(tracks.size, [&](int32_t track) {
-    if (!((qualities.quality[track] == Quality::kLoose) & (tracks.nHits[track] >= config.minHits))) return;
+    if (tracks.nHits[track] < config.minHits || qualities.quality[track] != Quality::kLoose) return;
     const int32_t fit = tracks.fit[track];
     if (fits.pt[fit] < config.minPt) return;
     // A float's bits rise with it once those of negative numbers are flipped. Adding 0 makes -0 equal to +0.

@@ -59,7 +59,7 @@ class Batch {
   template <class Table>
   Device<Table> scratchTable(Growth growth) {
     const int32_t capacity = addGrowingTable(growth);
-    return {columnsIn<Table>(Region::kScratch, capacity), counters<int32_t>()};
+    return {scratchColumns<Table>(capacity), counters<int32_t>()};
   }
 
   /// A table that cannot outgrow `capacity`.
@@ -78,6 +78,11 @@ class Batch {
   template <class Table>
   Device<Table> pinnedTable(const Device<Table>& table) {
     return {columnsIn<Table>(Region::kPinned, table.capacity()), table.rows};
+  }
+
+  template <class Table>
+  Table scratchColumns(int32_t capacity) {
+    return columnsIn<Table>(Region::kScratch, capacity);
   }
 
   template <class T>

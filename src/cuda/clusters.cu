@@ -173,7 +173,7 @@ __device__ __forceinline__ int32_t clusterGroup(const PixelConfig& config, const
 }
 
 /// A warp for each group of modules.
-__global__ void __launch_bounds__(kWarpSize, 32)
+__global__ void __launch_bounds__(kWarpSize, kLoneWarpsPerSm)
     findClusters(const __grid_constant__ PixelConfig config, const Device<Pixels> allPixels,
                  const PerEvent<ModuleRange> ranges, const Device<SpilledPixels> spill, const Device<Clusters> clusters,
                  const ClusterRanks ranks, const Counters<DigiCounts> counts) {

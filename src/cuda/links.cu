@@ -90,14 +90,14 @@ class StraightPairs {
 #pragma unroll 1
     for (int32_t i = kInward ? layer_.firstInward : layer_.firstOutward; i < endSearch; ++i) {
       const Search& search = plan_.searches[i];
-      const PhiWindow window = windowAround(phi, search.maxDphi);
+      const auto window = windowAround(phi, search.maxDphi);
       const int32_t* binStart = binStart_ + search.list * plan_.binStarts();
       int32_t row = 0, end = 0;
       if (wanted && (kInward || search.middleFilter(middle.z, middle.size))) {
         row = __ldg(binStart + window.firstBin) + laneIndex() % kLanesPerMiddle;
         end = __ldg(binStart + window.endBin);
       }
-      middle.phi = window.phi;
+      middle.phi = toFloat(window.phi);
       const PairCuts cuts = search.cuts;
       withSizeRule(cuts.sizeRule, [&](auto rule) {
 #pragma unroll 1
@@ -146,7 +146,7 @@ class StraightPairs {
 };
 
 template <bool kCount>
-__global__ void __launch_bounds__(kWarpSize, 32)
+__global__ void __launch_bounds__(kWarpSize, kLoneWarpsPerSm)
     findLinks(const __grid_constant__ SearchPlan plan, const LinkConfig config, const HitLists lists,
               const Device<Links> candidates, const DeviceLinkCounts counts) {
   __shared__ LinkStorage storage;

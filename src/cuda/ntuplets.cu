@@ -4,54 +4,76 @@
 namespace pixtrack {
 namespace kernels {
 
-constexpr int kTrackThreads = 1024;
+constexpr int kTrackThreads = 768;
 
-struct TrackScratch {
-  PerEvent<int32_t> slots, rank, firstDoublet, from, to, next;
-  PerEvent<DoubletVector> direction;
+struct GraphArrays {
+  PerEvent<uint64_t> keys;
+  PerEvent<int32_t> slots, firstEnd, rank, firstDoublet;
+  Device<Fishbones> fishbones;
 };
 
+/// A block for each event.
+__global__ void __launch_bounds__(kTrackThreads)
+    buildGraph(const __grid_constant__ ChainRules rules, const Device<Hits> allHits, const Device<Links> links,
+               const GraphArrays arrays, const Device<Doublets> output, const Device<Edges> edges) {
+  BlockTeam<kTrackThreads> team;
+  const uint32_t slot = blockIdx.x;
+  const Hits hits = allHits.filled(slot);
+  const GraphScratch scratch{arrays.slots[slot], arrays.keys[slot],         arrays.firstEnd[slot],
+                             arrays.rank[slot],  arrays.firstDoublet[slot], arrays.fishbones.room(slot)};
+  Doublets doublets = output.room(slot);
+  doublets.size = numberDoublets(team, rules, hits, links.filled(slot), scratch, doublets, edges.room(slot));
+  if (threadIdx.x == 0) output.rows[slot] = doublets.size;
+  if (!rules.fishbone.enabled) return;
+  killFishbones<decltype(team)>(hits, doublets, scratch.fishbones, [&](auto&& f) {
+    team.forEach(doublets.size, [&](int32_t a) {
+      const auto vector = scratch.fishbones.vector<ThreadMemory>(a);
+#pragma unroll 1
+      for (int32_t b = scratch.firstDoublet[doublets.outer[a]]; b < a; ++b) {
+        if (areParallel(rules.fishbone, vector, scratch.fishbones.vector<ThreadMemory>(b))) f(a, b);
+      }
+    });
+  });
+}
+
 struct TrackInput {
-  Device<Hits> hits;
-  Device<Links> links;
+  Device<Edges> edges;
+  PerEvent<int32_t> living, ending, continuing;
   DeviceLinkCounts linkCounts;
   bool countDoublets;
 };
 
 /// A block for each event.
 __global__ void __launch_bounds__(kTrackThreads)
-    findTracks(const __grid_constant__ ChainRules rules, const TrackInput input, const TrackScratch scratch,
-               const Device<Tracks> output, const DeviceNtuplets ntuplets, const Counters<DoubletCounts> allCounts) {
-  __shared__ int32_t trackCount, fitsByLength[sizeof(FitCounts) / sizeof(int32_t)];
+    findTracks(const __grid_constant__ ChainRules rules, const TrackInput input, const Device<Tracks> output,
+               const DeviceNtuplets ntuplets, const Counters<DoubletCounts> allCounts) {
+  __shared__ int32_t counters[4 + sizeof(FitCounts) / sizeof(int32_t)];
+  auto& fitCounts = reinterpret_cast<FitCounts&>(counters[4]);
   BlockTeam<kTrackThreads> team;
+  team.forEach(std::size(counters), [&](int32_t i) { counters[i] = 0; });
   const uint32_t slot = blockIdx.x;
-  const Links links = input.links.filled(slot);
-  auto& fitCounts = reinterpret_cast<FitCounts&>(fitsByLength);
-  if (threadIdx.x == 0) {
-    trackCount = 0;
-    fitCounts = {};
-  }
-
-  Doublets doublets = ntuplets.doublets.room(slot);
-  const Edges edges{links.size, scratch.from[slot], scratch.to[slot], scratch.next[slot]};
-  buildDoubletGraph(team, rules, input.hits.filled(slot), links,
-                    {scratch.slots[slot], scratch.rank[slot], scratch.firstDoublet[slot], scratch.direction[slot]},
-                    doublets, edges);
+  const Doublets doublets = ntuplets.doublets.filled(slot);
+  const Edges edges = input.edges.filled(slot);
+  const ChainStarts starts{input.living[slot], input.ending[slot], input.continuing[slot],
+                           counters[0],        counters[1],        counters[2]};
+  findChainStarts(team, rules, doublets, edges, starts);
 
   Tracks tracks = output.room(slot);
   const TrackDoublets trackDoublets = ntuplets.trackDoublets.room(slot);
-  followChains(team, rules, doublets, edges, tracks, trackDoublets, trackCount);
-  tracks.size = trackCount <= tracks.size ? trackCount : 0;
-  queueFits(team, doublets, tracks, trackDoublets, fitCounts, ntuplets.fitQueue.room(slot));
+  const int32_t trackCount = followChains(team, doublets, edges, starts, tracks, trackDoublets, counters[3]);
+  if (trackCount <= tracks.size) {
+    tracks.size = trackCount;
+    queueFits(team, doublets, tracks, starts.endingCount, trackDoublets, fitCounts, ntuplets.fitQueue.room(slot));
+  }
 
   DoubletCounts& counts = allCounts[slot];
   if (threadIdx.x == 0) {
     output.rows[slot] = trackCount;
-    ntuplets.doublets.rows[slot] = counts.linked = doublets.size;
     ntuplets.fitCounts[slot] = fitCounts;
     ntuplets.fitQueue.rows[slot] = fitCounts.total();
     counts.all = input.linkCounts.doublets[slot];
-    counts.links = links.size;
+    counts.links = edges.size;
+    counts.linked = doublets.size;
   }
   if (input.countDoublets) countDoubletFates(team, doublets, counts);
 }
@@ -61,21 +83,24 @@ __global__ void __launch_bounds__(kTrackThreads)
 void findTracks(const Setup& setup, const Device<Hits>& hits, const Device<Links>& links,
                 const DeviceLinkCounts& linkCounts, Batch& batch, Device<Tracks>& tracks, DeviceNtuplets& ntuplets,
                 Counters<DoubletCounts>& counts) {
-  const int32_t edges = links.capacity(), ends = 2 * edges;
-  const auto integers = [&](uint32_t size) { return batch.scratchArray<int32_t>(size); };
-  const kernels::TrackScratch scratch{integers(hashSlots(edges)),
-                                      integers(ends),
-                                      integers(hits.capacity() + 1),
-                                      integers(edges),
-                                      integers(edges),
-                                      integers(edges),
-                                      batch.scratchArray<DoubletVector>(ends)};
-  tracks = batch.table<Tracks>({"tracks", 16'000});
+  const int32_t ends = 2 * links.capacity();
+  tracks = batch.table<Tracks>({"tracks", 14'000});
   ntuplets = {batch.table<Doublets>(ends), batch.tableBeside<TrackDoublets>(tracks), batch.counters<FitCounts>(),
               batch.table<FitQueue>(tracks.capacity())};
   counts = batch.counters<DoubletCounts>();
-  batch.launch("findTracks", kernels::findTracks, {batch.slots(), kernels::kTrackThreads}, chainRules(setup.config),
-               {hits, links, linkCounts, setup.countDoublets}, scratch, tracks, ntuplets, counts);
+
+  const auto integers = [&](uint32_t size) { return batch.scratchArray<int32_t>(size); };
+  const kernels::GraphArrays arrays{
+      batch.scratchArray<uint64_t>(ends), integers(hashSlots(links.capacity())),      integers(ends), integers(ends),
+      integers(hits.capacity() + 1),      {batch.scratchColumns<Fishbones>(ends), {}}};
+  const Device<Edges> edges{batch.scratchColumns<Edges>(links.capacity()), links.rows};
+  const ChainRules rules = chainRules(setup.config);
+  const LaunchShape shape{batch.slots(), kernels::kTrackThreads};
+  batch.launch("buildGraph", kernels::buildGraph, shape, rules, hits, links, arrays, ntuplets.doublets, edges);
+  // The lists take the place of arrays that have done their job.
+  batch.launch("findTracks", kernels::findTracks, shape, rules,
+               {edges, arrays.slots, arrays.firstEnd, arrays.rank, linkCounts, setup.countDoublets}, tracks, ntuplets,
+               counts);
 }
 
 }  // namespace pixtrack

@@ -38,6 +38,13 @@ class BlockTeam {
   }
 
   template <class F>
+  __device__ __forceinline__ void filter(int32_t count, int32_t* list, int32_t& size, F&& f) const {
+    forEach(count, [&](int32_t i) {
+      if (const auto [wanted, value] = f(i); wanted) list[atomicAdd(&size, 1)] = value;
+    });
+  }
+
+  template <class F>
   __device__ __forceinline__ void forEachGroup(int32_t count, F&& f) const {
     for (int32_t i = threadIdx.x / kWarpSize; i < count; i += kThreads / kWarpSize) f(WarpGroup{}, i);
     __syncthreads();  // as above
@@ -73,14 +80,20 @@ class BlockTeam {
 
   static __device__ int32_t add(int32_t& target, int32_t value) { return atomicAdd(&target, value); }
   static __device__ int32_t exchange(int32_t& target, int32_t value) { return atomicExch(&target, value); }
-  static __device__ int32_t replace(int32_t& target, int32_t expected, int32_t value) {
-    return atomicCAS(&target, expected, value);
+  static __device__ int32_t occupy(int32_t& slot, int32_t value) {
+    const int32_t found = atomicCAS(&slot, kNone, value);
+    return found == kNone ? value : found;
   }
   static __device__ void raise(int32_t& target, int32_t value) { atomicMax(&target, value); }
 
-  template <class Write>
-  static __device__ __forceinline__ void appendIf(bool wanted, int32_t& count, Write&& write) {
-    if (wanted) write(atomicAdd(&count, 1));
+  template <class Beats>
+  static __device__ __forceinline__ void keepBest(uint64_t& best, uint64_t candidate, Beats&& beats) {
+    auto* target = reinterpret_cast<unsigned long long*>(&best);
+    for (uint64_t seen = __ldcg(target); beats(candidate, seen);) {
+      const uint64_t expected = seen;
+      seen = atomicCAS(target, expected, candidate);
+      if (seen == expected) return;
+    }
   }
 };
 

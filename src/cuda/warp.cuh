@@ -7,6 +7,13 @@ namespace pixtrack {
 inline constexpr int kWarpSize = 32;
 inline constexpr unsigned kWholeWarp = ~0U;
 
+/// The most blocks that a multiprocessor holds, for kernels whose block is one warp.
+#if __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000
+inline constexpr int kLoneWarpsPerSm = 32;
+#else
+inline constexpr int kLoneWarpsPerSm = 16;
+#endif
+
 __device__ __forceinline__ int laneIndex() { return threadIdx.x % kWarpSize; }
 __device__ __forceinline__ unsigned lanesBefore() { return (1U << laneIndex()) - 1; }
 

@@ -28,9 +28,9 @@ PIXTRACK_INLINE constexpr int firstModule(int layer) {
 }
 
 PIXTRACK_INLINE constexpr int layerOf(int module) {
-  const int barrel = (module >= firstModule(kB2)) + (module >= firstModule(kB3)) + (module >= firstModule(kB4));
-  const int disksBefore = static_cast<unsigned>(module + 11 * kDiskModules - kBarrelModules) / kDiskModules;
-  return barrel + (disksBefore > 10 ? disksBefore - 10 : 0);
+  int layer = kB1;
+  while (module >= firstModule(layer + 1)) ++layer;
+  return layer;
 }
 
 // A pixel's key orders it by module, column and row, with gaps that keep the edges from looking like neighbours.

@@ -77,6 +77,8 @@ ChainRules chainRules(const Config& config) {
     rules.pairOfLayers[kPairLayers[pair].inner * kLayers + kPairLayers[pair].outer] = pair;
     if (doublets.pairs[pair].startsTracks && (pair < 3 || !doublets.quadrupletsOnly)) rules.startingPairs |= 1U << pair;
   }
+  for (size_t i = 0; i < rules.layerOfModules.size(); ++i)
+    rules.layerOfModules[i] = layerOf(i * ChainRules::kModulesPerLayerEntry);
   return rules;
 }
 

@@ -38,6 +38,7 @@ struct MiddleLayer {
 
 struct SearchPlan {
   static constexpr int kMiddleLayers = 6;
+  static constexpr int kMaxSearchesOneWay = 4;
   static constexpr int kMaxLists = kLayerPairs + kLayers;
 
   int32_t listCount = 0;
@@ -53,23 +54,32 @@ struct SearchPlan {
 SearchPlan planSearches(const Config& config);
 
 /// The bins that can hold a hit's partners, and its azimuth as they count it.
+template <class Int>
 struct PhiWindow {
-  int32_t firstBin, endBin;
-  float phi;
+  Int firstBin, endBin, phi;
 };
 
 /// `phi` is from 0 to 65535.
-PIXTRACK_INLINE PhiWindow windowAround(int32_t phi, int32_t maxDphi) {
-  phi += phi < maxDphi ? kFullCircle : 0;
-  return {(phi - maxDphi) >> kPhiBinShift, ((phi + maxDphi) >> kPhiBinShift) + 1, toFloat(phi)};
+template <class Int>
+PIXTRACK_INLINE PhiWindow<Int> windowAround(Int phi, int32_t maxDphi) {
+  phi = select(phi < maxDphi, phi + kFullCircle, phi);
+  return {(phi - maxDphi) >> kPhiBinShift, ((phi + maxDphi) >> kPhiBinShift) + 1, phi};
 }
 
 /// Which doublets make tracks.
 struct ChainRules {
+  static constexpr int kModulesPerLayerEntry = 16;
+
   std::array<uint8_t, kLayers * kLayers> pairOfLayers{};
+  std::array<uint8_t, kModules / kModulesPerLayerEntry> layerOfModules{};
   uint32_t startingPairs = 0;  ///< a bit for each
   int32_t minHits = 0;
   FishboneConfig fishbone;
+
+  PIXTRACK_INLINE int pairOf(uint32_t innerModule, uint32_t outerModule) const {
+    return pairOfLayers[layerOfModules[innerModule / kModulesPerLayerEntry] * kLayers +
+                        layerOfModules[outerModule / kModulesPerLayerEntry]];
+  }
 };
 
 ChainRules chainRules(const Config& config);

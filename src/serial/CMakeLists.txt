@@ -5,7 +5,7 @@ target_link_libraries(pixtrack_serial PUBLIC pixtrack_framework PRIVATE highway)
 # linker cannot hand one copy's inline functions to another.
 function(add_instruction_set name)
   string(TOLOWER "pixtrack_${name}" target)
-  add_library(${target} SHARED plugins.cc pixels.cc clusters.cc hits.cc hit_lists.cc links.cc ntuplets.cc fit.cc
+  add_library(${target} SHARED plugins.cc pixels.cc clusters.cc hits.cc hit_lists.cc doublets.cc links.cc ntuplets.cc fit.cc
                                cleaning.cc vertices.cc)
   target_compile_definitions(${target} PRIVATE PIXTRACK_ADD_PLUGINS=pixtrackAdd${name} HWY_COMPILE_ONLY_STATIC)
   target_compile_options(${target} PRIVATE -fvisibility=hidden -Wno-psabi ${ARGN})

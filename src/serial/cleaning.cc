@@ -10,12 +10,14 @@ void cleanTracks(const Hits& hits, const Tracks& tracks, const Ntuplets& ntuplet
   qualities = arena.table<Qualities>(tracks.size);
   const Arena::Scope scope(arena);
   std::array<int32_t, kCleaningCounters> counters;
-  const CleaningScratch scratch{counters.data(), arena.array<int32_t>(fits.size),
+  const CleaningScratch scratch{counters.data(), arena.array<uint32_t>(tracks.size),
+                                arena.array<int32_t>(size_t{2} * fits.size),
                                 arena.array<Claim>(size_t{kMaxTrackDoublets} * fits.size),
-                                arena.array<int32_t>(std::max(ntuplets.doublets.size, hits.size))};
+                                arena.array<Bid>(std::max(ntuplets.doublets.size, hits.size))};
   SoloTeam team;
-  Cleaner(team, Tracks(tracks), Fits(fits), scratch, qualities)
-      .run(ntuplets.doublets, ntuplets.trackDoublets, hits.size);
+  Cleaner(team, tracks, scratch)
+      .run(Doublets(ntuplets.doublets), TrackDoublets(ntuplets.trackDoublets), FitQueue(ntuplets.fitQueue), Fits(fits),
+           Qualities(qualities));
 }
 
 }  // namespace pixtrack

@@ -186,14 +186,24 @@ class Chunk {
     constexpr Four kMask{edgeMask(0), edgeMask(1), edgeMask(2), edgeMask(3)};
     auto* sums = new (sums_) Sums<Int>[found];
     std::fill_n(sums, found, Sums<Int>{Four{} + kNoEdge, Four{}, 0});
-    const int32_t *keys = key_, *label = parent_ - 1;
+    const int32_t* keys = key_;
     const uint16_t* charges = charge_;
-    for (int32_t i = 0, size = size_; i < size; ++i) {
-      label += keys[i] - keys[i - 1] > 1;
-      Sums<Int>& cluster = sums[*label];
-      addToEdge<Four>(cluster.edge, cluster.edgeCharge, (keys[i] ^ kFlip) & kMask, Four{} + charges[i]);
-      cluster.charge += charges[i];
+    const auto add = [&](size_t pixel, int32_t label) {
+      Sums<Int>& cluster = sums[label];
+      const Int charge = charges[pixel];
+      addToEdge<Four>(cluster.edge, cluster.edgeCharge, (keys[pixel] ^ kFlip) & kMask, Four{} + charge);
+      cluster.charge += charge;
+    };
+    // A pixel waits for the last one of its cluster, so two are taken at a time, one from each end.
+    const int32_t *forward = parent_, *backward = parent_ + runs_ - 1;
+    int64_t low = 0, high = size_ - 1;
+    for (; low < high; ++low, --high) {
+      add(low, *forward);
+      add(high, *backward);
+      forward += keys[low + 1] - keys[low] > 1;
+      backward -= keys[high] - keys[high - 1] > 1;
     }
+    if (low == high) add(low, *forward);
     for (int32_t i = 0; i < found; ++i) {
       storeCluster(clusters, count, sums[i].edge, sums[i].edgeCharge, sums[i].charge);
       count += passesChargeCut(config, sums[i].edge[2], sums[i].charge);

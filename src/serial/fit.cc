@@ -6,6 +6,12 @@
 namespace pixtrack {
 namespace {
 
+template <class T>
+void prefetch(const T* values, size_t size) {
+  for (size_t byte = 0; byte < size * sizeof(T); byte += 64)
+    __builtin_prefetch(reinterpret_cast<const char*>(values) + byte, 0, 2);
+}
+
 /// Fits rows `begin` to `end` of the queue, one in each lane. It may overwrite the rows just after them.
 template <FitMethod kMethod, int kHits>
 __attribute__((noinline)) void fitRows(const Setup& setup, const Hits hits, const Tracks tracks, const FitQueue queue,
@@ -40,6 +46,10 @@ __attribute__((noinline)) void fitRows(const Setup& setup, const Hits hits, cons
 void fitTracks(const Setup& setup, const Hits& hits, const Tracks& tracks, const Ntuplets& ntuplets, Arena& arena,
                Fits& fits) {
   fits = arena.table<Fits>(ntuplets.fitQueue.size);
+  // The fits read these all over, and they have left the cache since the hits were built.
+  prefetch(hits.varX, hits.size);
+  prefetch(hits.varY, hits.size);
+  prefetch(setup.conditions.modules.data(), kModules);
   forEachFitGroup(setup.config.fit, [&](auto method, auto fitted, int shortest, int longest) {
     fitRows<method(), fitted()>(setup, hits, tracks, ntuplets.fitQueue, ntuplets.fitCounts.before(shortest),
                                 ntuplets.fitCounts.before(longest + 1), fits);

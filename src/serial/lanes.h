@@ -18,7 +18,9 @@ struct Mask {
   using Tag = hn::ScalableTag<std::conditional_t<kBytes == 4, float, double>>;
   hn::Mask<Tag> raw;
 
-  static PIXTRACK_INLINE Mask firstN(size_t count) { return {hn::FirstN(Tag(), count)}; }
+  static PIXTRACK_INLINE Mask fromBits(uint64_t bits) {
+    return {hn::LoadMaskBits(Tag(), reinterpret_cast<const uint8_t*>(&bits))};
+  }
   PIXTRACK_INLINE friend Mask operator&&(Mask a, Mask b) { return {hn::And(a.raw, b.raw)}; }
   PIXTRACK_INLINE friend Mask operator||(Mask a, Mask b) { return {hn::Or(a.raw, b.raw)}; }
   PIXTRACK_INLINE friend Mask operator!(Mask a) { return {hn::Not(a.raw)}; }
@@ -26,9 +28,9 @@ struct Mask {
   PIXTRACK_INLINE int32_t count() const { return hn::CountTrue(Tag(), raw); }
   /// A bit for each lane.
   PIXTRACK_INLINE uint32_t bits() const {
-    uint8_t bytes[8] = {};
-    hn::StoreMaskBits(Tag(), raw, bytes);
-    return hn::MaxLanes(Tag()) > 8 ? bytes[0] | bytes[1] << 8 : bytes[0];
+    uint64_t bits = 0;
+    hn::StoreMaskBits(Tag(), raw, reinterpret_cast<uint8_t*>(&bits));
+    return bits;
   }
 };
 

@@ -6,12 +6,21 @@
 namespace pixtrack {
 namespace {
 
-/// Valid addresses, waiting for their gains. Looking those up in a loop of its own lets the cache misses overlap.
+constexpr int32_t kWordsAhead = 512;
+
+/// Valid addresses, waiting for their gains, which are too many for the nearer caches.
 struct AddressBlock {
   static constexpr int32_t kWords = 256;
   int32_t size = 0;
   std::array<int32_t, kWords + kLanes> word, key, gainEntry, codes;
 };
+
+void prefetchFed(const ConditionsView& conditions, const RawEvent& raw, FedRange fed) {
+  constexpr int kPerLine = 16;
+  __builtin_prefetch(raw.words + fed.end - 1);
+  const int32_t* chips = conditions.chips + std::max(cablingOf(conditions, fed.id), 0);
+  for (int i = chipEntryIndex(0, 1); i < chipEntryIndex(0, 9); i += kPerLine) __builtin_prefetch(chips + i);
+}
 
 void countErrors(const int32_t* words, const int32_t* chips, uint32_t lanes, DigiCounts& counts) {
   for (; lanes != 0; lanes &= lanes - 1) {
@@ -20,10 +29,11 @@ void countErrors(const int32_t* words, const int32_t* chips, uint32_t lanes, Dig
   }
 }
 
-void decodeAddresses(const int32_t* words, int32_t count, const int32_t* chips, AddressBlock& block,
-                     DigiCounts& counts) {
+void decodeAddresses(const int32_t* words, int32_t count, const int32_t* chips, const uint16_t* gainCodes,
+                     AddressBlock& block, DigiCounts& counts) {
   int32_t size = 0;
   for (int32_t i = 0; i < count; i += kLanes) {
+    __builtin_prefetch(words + i + kWordsAhead);
     const Ints word = select(Ints::from(i) < count, Ints::load(words + i), 0);
     const auto address = decodeAddress(word, Ints::gather(chips, chipEntryOf(word)));
     word.compress(address.valid, &block.word[size]);
@@ -35,6 +45,7 @@ void decodeAddresses(const int32_t* words, int32_t count, const int32_t* chips, 
     }
   }
   block.size = size;
+  for (int32_t i = 0; i < size; ++i) __builtin_prefetch(gainCodes + block.gainEntry[i]);
 }
 
 void calibrate(const PixelConfig config, const ConditionsView conditions, AddressBlock& block, Pixels& pixels) {
@@ -58,20 +69,25 @@ void decodePixels(const Setup& setup, const RawEvent& raw, Arena& arena, Pixels&
   const ConditionsView conditions = setup.conditions.view();
   pixels = arena.table<Pixels>(raw.size);
   pixels.size = 0;
-  AddressBlock block{};
+  // One block's gains are on their way while the other is worked on.
+  std::array<AddressBlock, 2> blocks{};
+  AddressBlock *block = &blocks[0], *waiting = &blocks[1];
   for (uint32_t index = 0; index < raw.feds(); ++index) {
     const int32_t cabling = cablingOf(conditions, raw.fed(index).id);
     if (cabling < 0) continue;
+    if (index + 1 < raw.feds()) prefetchFed(conditions, raw, raw.fed(index + 1));
     const FedRange payload =
         payloadOf(raw.words, raw.fed(index), [&](int error) { ++counts.errors[error - kFirstStatusWord]; });
     counts.digis += payload.end - payload.begin;
     for (uint32_t begin = payload.begin; begin < payload.end; begin += AddressBlock::kWords) {
       decodeAddresses(reinterpret_cast<const int32_t*>(raw.words + begin),
-                      std::min<int32_t>(AddressBlock::kWords, payload.end - begin), conditions.chips + cabling, block,
-                      counts);
-      calibrate(setup.config.pixels, conditions, block, pixels);
+                      std::min<int32_t>(AddressBlock::kWords, payload.end - begin), conditions.chips + cabling,
+                      conditions.gainCodes, *block, counts);
+      calibrate(setup.config.pixels, conditions, *waiting, pixels);
+      std::swap(block, waiting);
     }
   }
+  calibrate(setup.config.pixels, conditions, *waiting, pixels);
 }
 
 }  // namespace pixtrack

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <utility>
+
 #include "algorithms/ntuplets.h"
 #include "framework/arena.h"
 #include "framework/setup.h"
