@@ -36,7 +36,7 @@ if(unpacked)
   install(RUNTIME_DEPENDENCY_SET dependencies DESTINATION lib POST_INCLUDE_FILES ${unpacked} POST_EXCLUDE_REGEXES ".*")
 endif()
 
-install(DIRECTORY src/formats src/physics src/framework src/cuda DESTINATION include/pixtrack
+install(DIRECTORY src/formats src/physics src/algorithms src/framework src/cuda DESTINATION include/pixtrack
         FILES_MATCHING PATTERN "*.h" PATTERN "*.cuh")
 install(FILES src/serial/backend.h src/serial/reconstructor.h DESTINATION include/pixtrack/serial)
 install(DIRECTORY docs examples DESTINATION share/pixtrack)

@@ -1,0 +1,2 @@
+add_executable(bench_stages EXCLUDE_FROM_ALL stages.cc)
+target_link_libraries(bench_stages PRIVATE pixtrack_serial pixtrack_generator benchmark::benchmark)
