@@ -3,6 +3,7 @@
 
 #include "formats/error.h"
 #include "formats/products.h"
+#include "validation/float_text.h"
 #include "validation/monitors.h"
 #include "validation/ordered_writer.h"
 
@@ -42,10 +43,10 @@ class Rows {
   }
 
  private:
-  static constexpr size_t kLongestCell = 24;
+  static constexpr size_t kLongestCell = kFloatRoom;
 
   static char* put(char* to, std::string_view text) { return std::ranges::copy(text, to).out; }
-  // A float gets the fewest digits that read back exactly.
+  static char* put(char* to, float number) { return writeFloat(to, number); }
   static char* put(char* to, auto number) { return std::to_chars(to, to + kLongestCell, number).ptr; }
 
   std::vector<char> buffer_;

@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "framework/helpers.h"
+#include "validation/float_text.h"
 #include "validation/ordered_writer.h"
 #include "validation/small_event.h"
 
@@ -133,7 +134,7 @@ TEST(CsvOutput, IsTheSameWhateverTheOrderOfTracks) {
     SmallEvent(reversed).showTo(*makeCsvOutput(folder.path(), 9), {{.warmup = true}, {.number = 9}});
     EXPECT_THAT(readFile(folder.path() / "counts.csv"), EndsWith("vertices\n9,4,10,7,4,2,1\n"));
     EXPECT_THAT(readFile(folder.path() / "hits.csv"),
-                HasSubstr("size_y\n9,0,0,0,0,2.8361754e-07,0,0.1,0,0,0,0,8589934592,-8,0\n9,1,"));
+                HasSubstr("size_y\n9,0,0,0,0,2.83617538e-07,0,0.100000001,0,0,0,0,8589934592,-8,0\n9,1,"));
     EXPECT_THAT(readFile(folder.path() / "tracks.csv"),
                 EndsWith("vertex\n"
                          "9,0,loose,3,0,1,5,-1,-1,0,0,0,0,0,400,0,0,0,0,0,0,0,0,0,0,0,-1\n"
@@ -142,6 +143,24 @@ TEST(CsvOutput, IsTheSameWhateverTheOrderOfTracks) {
                          "9,3,loose,4,1,2,3,4,-1,0,0,0,0,0,1.5,0,0,0,0,0,0,0,0,0,0,0,0\n"));
     EXPECT_THAT(readFile(folder.path() / "vertices.csv"), EndsWith("pt2\n9,0,-15.5,0,0,3,0\n"));
   }
+}
+
+TEST(FloatText, ReadsBackExactly) {
+  const auto textOf = [](float value) {
+    std::array<char, kFloatRoom> text;
+    return std::string(text.data(), writeFloat(text.data(), value));
+  };
+  EXPECT_THAT((std::array{textOf(-0.0F), textOf(1000), textOf(-20.5), textOf(0.03125), textOf(0x1p-15)}),
+              ElementsAre("-0", "1000", "-20.5", "0.03125", "3.05175781e-05"));
+  std::vector<float> values;
+  for (uint32_t bits = 0; bits < std::bit_cast<uint32_t>(INFINITY); bits += 20011) {
+    values.push_back(std::bit_cast<float>(bits));
+  }
+  for (int exponent = -12; exponent < 12; ++exponent) {
+    const float power = std::pow(10.0, exponent);
+    values.insert(values.end(), {std::nextafter(power, 0.0F), -power, std::nextafter(power, INFINITY)});
+  }
+  for (const float value : values) ASSERT_EQ(std::strtof(textOf(value).c_str(), nullptr), value);
 }
 
 TEST(OrderedWriter, RestoresTheOrderHoweverLittleItMayPark) {
