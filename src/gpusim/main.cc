@@ -7,6 +7,8 @@
 
 #include "gpusim/error.h"
 #include "gpusim/options.h"
+#include "gpusim/replay.h"
+#include "gpusim/suite.h"
 
 namespace gpusim {
 namespace {
@@ -37,10 +39,7 @@ void refuseStaticRuntime(const std::string& program) {
   prepend("LD_LIBRARY_PATH", folder);
   prepend("LD_PRELOAD", GPUSIM_SONAME);
   setenv(kSettingsVariable, serialize(options.settings).c_str(), 1);
-  std::vector<char*> words;
-  for (std::string& word : options.command) words.push_back(word.data());
-  words.push_back(nullptr);
-  execvp(words[0], words.data());
+  execvp(options.command[0].c_str(), argumentVector(options.command).data());
   fail("cannot run '{}': {}", options.command[0], std::strerror(errno));
 }
 
@@ -51,8 +50,18 @@ int main(int argc, char** argv) {
   using namespace gpusim;
   try {
     Options options = parseOptions({argv + 1, argv + argc});
-    if (options.help.empty()) runProgram(std::move(options));
-    fmt::print("{}", options.help);
+    if (!options.help.empty()) {
+      fmt::print("{}", options.help);
+    } else if (!options.command.empty()) {
+      runProgram(std::move(options));
+    } else if (!options.replay.empty()) {
+      replay(options.replay, options.settings);
+    } else if (!options.dump.empty()) {
+      dump(options.dump, options.settings);
+    } else if (!runSuite(options)) {
+      return kFailureStatus;
+    }
+    if (std::fflush(stdout) != 0) fail("cannot print: {}", std::strerror(errno));
   } catch (const std::exception& error) {
     fmt::print(stderr, "gpusim: {}\n", error.what());
     return kFailureStatus;

@@ -9,6 +9,7 @@
 
 #include "gpusim/error.h"
 #include "gpusim/output_file.h"
+#include "gpusim/trace/writer.h"
 
 namespace gpusim {
 namespace {
@@ -16,7 +17,7 @@ namespace {
 namespace po = boost::program_options;
 
 constexpr uint64_t kAny = ~uint64_t(0);
-constexpr uint64_t kMaxDevices = 64;
+constexpr uint64_t kMaxDevices = 64, kMaxThreads = 1024;
 
 uint64_t wholeNumber(std::string_view option, std::string_view text, uint64_t least, uint64_t most = kAny) {
   uint64_t value = 0;
@@ -70,6 +71,26 @@ void failCall(Injection& injection, const std::string& text) {
   injection.error = parts.size() > 2 ? parts[2] : "cudaErrorUnknown";
 }
 
+Range range(std::string_view option, const std::string& text) {
+  const std::vector<std::string> ends = split(text, "-");
+  if (ends.size() > 2) fail("--{}: '{}' is not N, FIRST-LAST or FIRST-", option, text);
+  const uint64_t first = wholeNumber(option, ends.front(), 1);
+  return {first, ends.back().empty() ? kAny : wholeNumber(option, ends.back(), first)};
+}
+
+void choose(LaunchChoice& choice, const std::string& list) {
+  for (const std::string& item : split(list, ",")) {
+    const bool numeric = item.find_first_not_of("0123456789- ") == std::string::npos;
+    numeric ? choice.ranges.push_back(range("kernels", item)) : choice.names.push_back(item);
+  }
+}
+
+std::string folderPath(const std::string& path) {
+  if (path.empty()) fail("--trace: the folder's name is empty");
+  const std::filesystem::path whole = std::filesystem::weakly_canonical(std::filesystem::absolute(path));
+  return whole.has_filename() ? whole : whole.parent_path();
+}
+
 /// Absolute, since the program may change its folder, and tried now, since the run may be long.
 std::string outputPath(const std::string& path) {
   const OutputFile trial(path);
@@ -117,16 +138,66 @@ void describeRunning(Description& add, Settings& settings) {
   add.number("failKernel", "crash the Nth kernel with cudaErrorLaunchFailure", injection.kernel, 1);
 }
 
+void describeModelling(Description& add, Options& options) {
+  Settings& settings = options.settings;
+  Tracing& tracing = settings.tracing;
+  add.text("gpu", "NAME|FILE", "time each launch on a V100, T4, A100 or H100, or on the GPU that a file describes",
+           [&](const auto& name) {
+             settings.gpu = loadGpu(name);
+             settings.timing.enabled = true;
+           });
+  add.number("sampleBlocks", "time a sample of about N blocks of a larger launch", settings.timing.sampleBlocks, 1);
+  add.number("threads", "threads for timing, or a suite's programs at a time (default 1)", settings.timing.threads, 1,
+             kMaxThreads);
+  add.text("kernels", "LIST", "the launches to time or trace, such as 3-7,12,fit (default all)",
+           [&](const auto& list) { choose(settings.kernels, list); });
+  add.text("trace", "DIR", "write a trace for Macsim", [&](const auto& path) { tracing.folder = folderPath(path); });
+  add.flag("overwrite", "replace an earlier trace", [&] { tracing.overwrite = true; });
+  add.text("instructions", "FIRST-LAST", "the instructions of each warp to trace or dump",
+           [&](const auto& text) { tracing.instructions = range("instructions", text); });
+  add.size("maxTraceSize", "stop if the trace grows larger (default 4G)", tracing.maxBytes);
+  add.number("maxWarps", "stop at a traced launch with more warps (default 32768)", tracing.maxWarps, 1);
+  add.text("replay", "DIR", "time a saved trace, on the GPU that --gpu names",
+           [&](const auto& path) { options.replay = path; });
+  add.text("dump", "DIR", "print a saved trace", [&](const auto& path) { options.dump = path; });
+  add.text("suite", "FILE", "run each line of a file, and gather the counters as CSV",
+           [&](const auto& path) { options.suite = path; });
+  add.text("csv", "FILE", "where a suite's CSV goes (default: standard output)",
+           [&](const auto& path) { options.csv = outputPath(path); });
+}
+
+/// An option that would have no effect is a mistake.
+void checkCombination(const po::variables_map& values, const Options& options) {
+  const auto given = [&](const char* name) { return values.count(name) && !values[name].defaulted(); };
+  const int jobs = !options.command.empty() + given("replay") + given("dump") + given("suite");
+  if (jobs != 1) fail("give one of -- PROGRAM ARGS, --replay, --dump and --suite (see --help)");
+  const std::map<const char*, std::vector<const char*>> needs{{"replay", {"gpu"}},
+                                                              {"sampleBlocks", {"gpu", "suite"}},
+                                                              {"threads", {"gpu", "suite"}},
+                                                              {"csv", {"suite"}},
+                                                              {"kernels", {"gpu", "trace", "dump", "suite"}},
+                                                              {"instructions", {"trace", "dump"}},
+                                                              {"overwrite", {"trace"}},
+                                                              {"maxTraceSize", {"trace"}},
+                                                              {"maxWarps", {"trace"}}};
+  for (const auto& [option, others] : needs) {
+    if (given(option) && std::ranges::none_of(others, given)) fail("--{} needs --{}", option, others[0]);
+  }
+  if (given("trace") && options.command.empty()) fail("--trace needs -- PROGRAM ARGS");
+  if (given("counters") && (given("suite") || given("dump"))) fail("--counters needs --replay or -- PROGRAM ARGS");
+  if (given("trace")) checkTraceFolder(options.settings.tracing);
+}
+
 }  // namespace
 
 Options parseOptions(const std::vector<std::string>& arguments) {
   Options options;
-  options.settings.deviceBytes = uint64_t(16) << 30;
   options.settings.gpu = loadGpu("H100");
   bool help = false;
   Description add;
   add.flag("help,h", "print this", [&] { help = true; });
   describeRunning(add, options.settings);
+  describeModelling(add, options);
 
   const auto divider = std::ranges::find(arguments, "--");
   if (divider != arguments.end()) options.command.assign(divider + 1, arguments.end());
@@ -135,20 +206,27 @@ Options parseOptions(const std::vector<std::string>& arguments) {
           .options(add.all)
           .style(po::command_line_style::unix_style ^ po::command_line_style::allow_guessing)
           .run();
-  for (const std::string& stray : po::collect_unrecognized(parsed.options, po::include_positional)) {
-    fail("'{}' is not an option: put -- before the program", stray);
+  for (const po::option& option : parsed.options) {
+    const std::string& name = option.string_key;
+    if (name.empty()) fail("'{}' is not an option: put -- before the program", option.value[0]);
+    if (name == "suite" || name == "csv" || name == "threads") continue;
+    options.passedOn.insert(options.passedOn.end(), option.original_tokens.begin(), option.original_tokens.end());
   }
   po::variables_map values;
   po::store(parsed, values);
   po::notify(values);
-  if (help) {
+  if (help)
     options.help = (std::ostringstream() << "Runs a CUDA program on the CPU.\n\n  gpusim [options] -- PROGRAM ARGS\n\n"
                                          << add.all)
                        .str();
-  } else if (options.command.empty()) {
-    fail("no program to run: gpusim [options] -- PROGRAM ARGS (see --help)");
-  }
+  if (!help) checkCombination(values, options);
   return options;
+}
+
+std::vector<char*> argumentVector(std::vector<std::string>& words) {
+  std::vector<char*> pointers(words.size() + 1);
+  std::ranges::transform(words, pointers.begin(), [](std::string& word) { return word.data(); });
+  return pointers;
 }
 
 }  // namespace gpusim

@@ -1,10 +1,14 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "gpusim/machine/launch.h"
+#include "gpusim/settings.h"
+#include "gpusim/timing/result.h"
+#include "gpusim/trace/trace.h"
 
 namespace gpusim {
 
@@ -13,7 +17,9 @@ struct KernelProfile {
   uint64_t launches = 0;
   uint64_t blocks = 0;
   uint64_t warps = 0;
-  Work work;
+  int registers = 0;
+  std::optional<Work> work;  ///< unknown for a saved trace
+  Counts counts{};
 };
 
 /// What a run has done so far.
@@ -25,8 +31,9 @@ struct Profile {
   uint64_t bytesToDevice = 0;
   uint64_t bytesToHost = 0;
 
-  KernelProfile& addLaunch(const std::string& name, uint64_t blocks, uint64_t warpsPerBlock, const Work& work);
-  std::string json() const;
+  void addLaunch(const LaunchShape& shape, const std::optional<Work>& work, const Counts& counts);
+  /// Prints the table of times and writes the counters, where the settings ask for them.
+  void report(const Settings& settings) const;
 };
 
 }  // namespace gpusim

@@ -16,7 +16,12 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Gpu, name, computeCapability, sms, coreMHz, m
                                    hostGBPerSecond, hostNanoseconds, launchNanoseconds)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Checks, unwritten, races, barriers)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Injection, call, callCount, error, allocation, kernel)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Settings, checks, seed, devices, deviceBytes, counters, injection, gpu)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Range, first, last)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LaunchChoice, ranges, names)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Tracing, folder, overwrite, instructions, maxBytes, maxWarps)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Timing, enabled, sampleBlocks, threads)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Settings, checks, seed, devices, deviceBytes, counters, injection, gpu, kernels,
+                                   tracing, timing)
 
 namespace {
 
@@ -52,6 +57,12 @@ json readDescription(const std::string& path, const json& shipped) {
 }
 
 }  // namespace
+
+bool LaunchChoice::contains(uint64_t number, const std::string& name) const {
+  return (ranges.empty() && names.empty()) ||
+         std::ranges::any_of(ranges, [&](Range range) { return range.contains(number); }) ||
+         std::ranges::any_of(names, [&](const std::string& part) { return name.find(part) != std::string::npos; });
+}
 
 Gpu loadGpu(const std::string& nameOrPath) {
   const json shipped = shippedGpus();

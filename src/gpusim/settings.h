@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string>
+#include <vector>
 
 #include "gpusim/checks.h"
 #include "gpusim/timing/gpu.h"
@@ -17,15 +18,48 @@ struct Injection {
   uint64_t kernel = 0;
 };
 
+/// Both ends belong to it.
+struct Range {
+  uint64_t first = 1;
+  uint64_t last = ~uint64_t(0);
+
+  bool contains(uint64_t number) const { return first <= number && number <= last; }
+};
+
+/// Launches, by their numbers from 1 or by a part of the kernel's name. An empty choice takes all.
+struct LaunchChoice {
+  std::vector<Range> ranges;
+  std::vector<std::string> names;
+
+  bool contains(uint64_t number, const std::string& name) const;
+};
+
+struct Tracing {
+  std::string folder;
+  bool overwrite = false;
+  Range instructions;  ///< of each warp
+  uint64_t maxBytes = uint64_t(4) << 30;
+  uint64_t maxWarps = 32768;  ///< in one launch
+};
+
+struct Timing {
+  bool enabled = false;
+  uint64_t sampleBlocks = 0;  ///< 0 times all
+  int threads = 1;
+};
+
 /// The command line, as `gpusim` hands it to the stand-in runtime.
 struct Settings {
   Checks checks;
   uint64_t seed = 0;
   int devices = 1;
-  uint64_t deviceBytes = 0;
+  uint64_t deviceBytes = uint64_t(16) << 30;
   std::string counters;
   Injection injection;
   Gpu gpu;
+  LaunchChoice kernels;
+  Tracing tracing;
+  Timing timing;
 };
 
 inline constexpr const char* kSettingsVariable = "GPUSIM_SETTINGS";

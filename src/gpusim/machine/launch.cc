@@ -33,7 +33,7 @@ class BlockOrder {
     left_ = std::min(total_ - base_, kShuffledBlocks);
     shuffled_.resize(left_);
     std::iota(shuffled_.begin(), shuffled_.end(), 0);
-    grid_.shuffle(shuffled_);
+    if (!grid_.launch.observer) grid_.shuffle(shuffled_);  // traces are streamed in the order of the blocks
     started_.assign(left_, false);
     inOrder_ = inShuffle_ = 0;
     return left_ > 0;

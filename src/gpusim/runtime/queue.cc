@@ -53,7 +53,8 @@ void Queue::serve() {
   mutex_.lock();
   while (true) {
     awaitGoals();
-    reach(std::exchange(goals_, {}));
+    const Tasks goals = std::exchange(goals_, {});
+    order_.asSubmitted ? runUpTo(goals) : reach(goals);
     std::erase_if(pending_, [](const auto& task) { return task->done; });
     progress_.notify_all();
   }
@@ -70,6 +71,11 @@ void Queue::awaitGoals() {
     std::ranges::copy_if(pending_, std::back_inserter(goals_),
                          [&](const auto& task) { return task->callsHost || !callbacks; });
   }
+}
+
+void Queue::runUpTo(const Tasks& goals) {
+  const uint64_t last = std::ranges::max(goals, {}, &Task::number)->number;
+  for (size_t i = 0; i < pending_.size() && pending_[i]->number <= last; ++i) execute(*pending_[i]);
 }
 
 // Runs only what the goals depend on. Of the tasks that are ready, the newest goes first, which is the order most
@@ -98,7 +104,7 @@ void Queue::reach(const Tasks& goals) {
   }
   while (!ready.empty()) {
     const auto choice =
-        seed_ ? ready.begin() + random_() % ready.size() : std::ranges::max_element(ready, {}, &Task::number);
+        order_.seed ? ready.begin() + random_() % ready.size() : std::ranges::max_element(ready, {}, &Task::number);
     const auto task = *choice;
     ready.erase(choice);
     execute(*task);

@@ -30,7 +30,12 @@ using Tasks = std::vector<std::shared_ptr<Task>>;
 /// Callers hold the mutex, and so does a task unless it calls the host.
 class Queue {
  public:
-  Queue(std::mutex& mutex, uint64_t seed) : mutex_(mutex), seed_(seed), random_(seed) {}
+  struct Order {
+    uint64_t seed = 0;
+    bool asSubmitted = false;  ///< for times and traces, which must not depend on when the host waits
+  };
+
+  Queue(std::mutex& mutex, Order order) : mutex_(mutex), order_(order), random_(order.seed) {}
 
   std::shared_ptr<Task> submit(Task::Action action, const Tasks& after, bool callsHost = false);
   void wait(const Tasks& tasks);
@@ -42,11 +47,12 @@ class Queue {
   [[noreturn]] void serve();
   void awaitGoals();
   void reach(const Tasks& goals);
+  void runUpTo(const Tasks& goals);
   void execute(Task& task);
 
   std::mutex& mutex_;
   std::condition_variable_any wake_, progress_;
-  uint64_t seed_;
+  Order order_;
   std::mt19937_64 random_;
   Tasks pending_, goals_;
   uint64_t submitted_ = 0;

@@ -4,7 +4,6 @@
 
 #include <chrono>
 
-#include "gpusim/output_file.h"
 #include "gpusim/runtime/errors.h"
 
 namespace gpusim {
@@ -40,12 +39,13 @@ void stop(std::string_view message) {
   _exit(kFailureStatus);
 }
 
-Runtime::Runtime(const Settings& settings)
-    : settings(settings),
+Runtime::Runtime(Settings given)
+    : settings(std::move(given)),
       memory(settings.checks.unwritten),
       modules(memory, settings.gpu.computeCapability),
-      streams(mutex, settings.seed),
-      devices(settings.devices) {
+      streams(mutex, {settings.seed, settings.timing.enabled || !settings.tracing.folder.empty()}),
+      devices(settings.devices),
+      launcher_(settings, memory, profile) {
   if (settings.injection.callCount) injectedError_ = errorNamed(settings.injection.error);
 }
 
@@ -62,7 +62,7 @@ ThreadState& Runtime::thread() {
 void Runtime::finish() {
   const std::scoped_lock lock(mutex);
   finished_ = true;
-  if (!settings.counters.empty()) OutputFile(settings.counters).commit(profile.json());
+  launcher_.finish();
   if (matchingCalls_ < settings.injection.callCount) {
     fmt::print(stderr, "gpusim: nothing was injected, as there were only {} calls of {}\n", matchingCalls_,
                settings.injection.call);
@@ -96,8 +96,9 @@ Node Runtime::work(cudaGraphNodeType type, Task::Action action) {
   node.action = [this, action = std::move(action)](uint64_t number) {
     if (crash != cudaSuccess || finished_) return 0.;
     const auto start = std::chrono::steady_clock::now();
-    orStop([&] { return action(number); });
-    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+    const double modelled = orStop([&] { return action(number); });
+    return settings.timing.enabled ? modelled
+                                   : std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   };
   return node;
 }
@@ -116,17 +117,13 @@ Node Runtime::hostWork(const std::function<void(cudaError_t)>& function) {
   return node;
 }
 
-double Runtime::runKernel(const LoadedKernel& loaded, Launch launch, uint64_t taskNumber) {
+double Runtime::runKernel(const LoadedKernel& loaded, const Launch& launch, uint64_t taskNumber) {
   if (++kernels_ == settings.injection.kernel) {
     crash = cudaErrorLaunchFailure;
     return 0;
   }
-  constexpr uint64_t kSpread = 0x9e3779b97f4a7c15;
-  launch.seed = settings.seed ? (settings.seed * kSpread + taskNumber) * kSpread | 1 : 0;
-  launch.checks = settings.checks;
-  launch.countSectors = !settings.counters.empty();
   try {
-    profile.addLaunch(loaded.kernel.name, volume(launch.grid), launch.warpsPerBlock(), run(launch, memory));
+    return launcher_.run(loaded, launch, taskNumber);
   } catch (const Trap& trap) {
     fmt::print(stderr, "gpusim: {}\n", trap.what());
     crash = trap.assertion ? cudaErrorAssert : cudaErrorLaunchFailure;

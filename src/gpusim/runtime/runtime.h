@@ -3,7 +3,7 @@
 #include <cuda_runtime_api.h>
 
 #include "gpusim/error.h"
-#include "gpusim/profile.h"
+#include "gpusim/runtime/launcher.h"
 #include "gpusim/runtime/modules.h"
 #include "gpusim/runtime/streams.h"
 #include "gpusim/settings.h"
@@ -26,7 +26,7 @@ struct Device {
 /// All that stands behind the CUDA runtime's functions, under one lock.
 class Runtime {
  public:
-  explicit Runtime(const Settings& settings);
+  explicit Runtime(Settings given);
   static Runtime& instance();
   static ThreadState& thread();
 
@@ -43,7 +43,7 @@ class Runtime {
   Node work(cudaGraphNodeType type, Task::Action action);
   /// Runs the program's own function without the lock.
   Node hostWork(const std::function<void(cudaError_t)>& function);
-  double runKernel(const LoadedKernel& loaded, Launch launch, uint64_t taskNumber);
+  double runKernel(const LoadedKernel& loaded, const Launch& launch, uint64_t taskNumber);
   double copySeconds(uint64_t bytes, bool crossesBus) const;
 
   const Settings settings;
@@ -59,6 +59,7 @@ class Runtime {
   uint64_t allocations = 0;
 
  private:
+  Launcher launcher_;
   cudaError_t injectedError_ = cudaSuccess;
   uint64_t matchingCalls_ = 0;
   uint64_t kernels_ = 0;

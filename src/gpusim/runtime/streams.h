@@ -120,7 +120,7 @@ class Handles {
 /// The ordering rules of streams, events and capture.
 class Streams {
  public:
-  Streams(std::mutex& mutex, uint64_t seed) : queue(mutex, seed) {}
+  Streams(std::mutex& mutex, Queue::Order order) : queue(mutex, order) {}
 
   Stream* create(int device, unsigned flags);
   void destroy(cudaStream_t handle);

@@ -45,6 +45,7 @@ struct Gpu {
   /// The driver keeps some of each block's shared memory from compute capability 8.0 on.
   uint64_t reservedSharedBytes() const { return computeCapability >= 80 ? 1024 : 0; }
   uint64_t maxSharedBytesPerBlock() const { return uint64_t(sharedKiB) * 1024 - reservedSharedBytes(); }
+  uint64_t cyclesIn(uint64_t nanoseconds) const { return nanoseconds * coreMHz / 1000; }
   /// How many blocks one SM holds at once.
   int residentBlocks(uint64_t threads, int registersPerThread, uint64_t sharedBytes) const;
 };
