@@ -58,7 +58,7 @@ def test_a_slowdown_fails_and_names_its_stage(run, fakes):
     assert run("--maxSlowdown", "5%", fast, slow)[0] == 0
 
 
-@pytest.mark.parametrize(("tolerance", "expected"), [("0", 1), ("5%", 1), ("0.06", 0)])
+@pytest.mark.parametrize(("tolerance", "expected"), [("0", 1), ("5%", 1), ("6%", 0)])
 def test_physics_against_the_tolerance(run, fakes, write_output, tolerance, expected):
     a = fakes.make("a", output=str(write_output("a")))
     b = fakes.make("b", output=str(write_output("b", tracks=9)), wrongOn="--digest", statistics={"hits": 6})
@@ -66,6 +66,13 @@ def test_physics_against_the_tolerance(run, fakes, write_output, tolerance, expe
     assert status == expected
     assert re.search(r"good tracks +10 +9 +5\.263%", out)
     assert re.search(r"hits +5 +6", out)
+
+
+@pytest.mark.parametrize("text", ["1", "0.5", "-1%", "101%", "nan%"])
+def test_a_share_must_be_a_percentage(text, capsys):
+    with pytest.raises(SystemExit):
+        compare.parse([f"--maxSlowdown={text}", "a", "b"])
+    assert "percentage with its sign" in capsys.readouterr().err
 
 
 def test_objects_are_matched_by_place_and_not_by_number(write_output):
@@ -116,7 +123,7 @@ def test_revisions_are_built_apart_from_the_checkout(fakes, monkeypatch, tmp_pat
 
 def test_short_names():
     assert short_name("void pixtrack::(anonymous namespace)::fitTracks<3>(pixtrack::Batch)") == "fitTracks<3>"
-    assert short_name("void <unnamed>::fitTracks<(int)3>(Batch)") == "fitTracks<3>"
+    assert short_name("void <unnamed>::fitTracks<(pixtrack::FitMethod)0, (int)3>(Batch)") == "fitTracks<0, 3>"
 
 
 @pytest.mark.skipif(not shutil.which("nvcc"), reason="needs nvcc")

@@ -11,9 +11,9 @@ def profile(fakes, monkeypatch):
     monkeypatch.setattr(profiling, "compiled_kernels", lambda _: {"findLinks": None, "fitTracks<3>": None})
 
     def run(tool, *arguments):
-        fakes.script(tool, '#!/bin/sh\necho "$@" > command\n')
+        fakes.script(tool, f'#!/bin/sh\necho "$@" > profile.{tool}-rep\n')
         profiling.main([tool, "--program", fakes.make("cudadev"), *arguments])
-        return Path("command").read_text()
+        return Path(f"profile.{tool}-rep").read_text()
 
     return run
 

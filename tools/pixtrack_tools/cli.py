@@ -2,6 +2,7 @@
 
 import argparse
 import math
+import os
 import signal
 import sys
 from collections.abc import Callable, Iterable, Sequence
@@ -17,6 +18,8 @@ def run_tool(main: Callable[[Sequence[str]], int]) -> NoReturn:
     name = Path(sys.argv[0]).name
     try:
         sys.exit(main(sys.argv[1:]))
+    except BrokenPipeError:
+        os._exit(128 + signal.SIGPIPE)  # Python's own exit would fail again, on flushing
     except (ToolError, OSError) as error:
         print(f"{name}: {error}", file=sys.stderr)
         sys.exit(2)

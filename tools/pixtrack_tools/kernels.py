@@ -23,7 +23,7 @@ class Kernel:
 
 def short_name(name: str) -> str:
     """`void pixtrack::(anonymous namespace)::fitTracks<3>(Batch)` becomes `fitTracks<3>`."""
-    bare = re.sub(r"\(anonymous namespace\)::|<unnamed>::|\w+::|^void |\((unsigned )?(int|bool)\)", "", name)
+    bare = re.sub(r"\(anonymous namespace\)::|<unnamed>::|\w+::|^void |(?<=[< ])\([\w: ]+\)(?=[-\d])", "", name)
     return bare.partition("(")[0]
 
 

@@ -26,7 +26,7 @@ def library() -> ctypes.CDLL | None:
 
 def call(function: str, *arguments: object) -> bool:
     nvml = library()
-    return nvml is not None and getattr(nvml, function)(*arguments) == 0
+    return hasattr(nvml, function) and getattr(nvml, function)(*arguments) == 0
 
 
 def text(function: str, *arguments: object) -> str:

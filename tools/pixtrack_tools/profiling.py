@@ -58,8 +58,12 @@ def main(arguments: Sequence[str]) -> int:
     job = with_events(job, options.maxEvents, options.warmupEvents).under(
         *{"nsys": nsys, "ncu": ncu}[options.tool](options)
     )
+    report = Path(f"{options.report}.{options.tool}-rep")
+    earlier = report.exists() and report.stat().st_mtime_ns
     say(str(job))
     if status := subprocess.run(job.command, check=False).returncode:
         raise ToolError(f"{options.tool} failed with status {status}")
-    say(f"Open {Path(options.report)}.{options.tool}-rep with {options.tool}-ui.")
+    if not report.exists() or report.stat().st_mtime_ns == earlier:
+        raise ToolError(f"{options.tool} wrote no report; its messages are above")
+    say(f"Open {report} with {options.tool}-ui.")
     return 0

@@ -26,9 +26,9 @@ EVENTS, SIMULATED_EVENTS, PILEUP, SEED = 50, 2, 50, 1
 
 
 def share(text: str) -> float:
-    value = float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
-    if not 0 <= value <= 1:
-        raise argparse.ArgumentTypeError(f"{text!r} is not a share; write 2% or 0.02")
+    value = float(text.removesuffix("%")) / 100
+    if not 0 <= value <= 1 or (value and not text.endswith("%")):
+        raise argparse.ArgumentTypeError(f"write a percentage with its sign, from 0% to 100%, and not {text!r}")
     return value
 
 
@@ -56,9 +56,9 @@ def main(arguments: Sequence[str]) -> int:
     sides = [resolve(text, options.program, options.common) for text in (options.a, options.b)]
     # Both sides get the same sample and the same gpusim.
     folders = [ROOT, *(side.folder for side in reversed(sides))]
-    helpers = next((folder for folder in folders if (folder / "generate").exists()), ROOT)
+    home = {name: next((each for each in folders if (each / name).exists()), ROOT) for name in ("generate", "gpusim")}
     if options.gpusim or not nvml.visible_gpus():
-        sides = [side.simulated(helpers / "gpusim") if side.uses_gpu else side for side in sides]
+        sides = [side.simulated(home["gpusim"] / "gpusim") if side.uses_gpu else side for side in sides]
     simulated = [side.gpusim is not None for side in sides]
     events = options.events or (SIMULATED_EVENTS if any(simulated) else EVENTS)
 
@@ -66,7 +66,10 @@ def main(arguments: Sequence[str]) -> int:
         folder = Path(name)
         for side, label in zip(sides, "AB", strict=True):
             if option_value(side.arguments, "--data") is None:
-                side.arguments += ["--data", str(options.data or generate(helpers, folder, events, PILEUP, SEED))]
+                side.arguments += [
+                    "--data",
+                    str(options.data or generate(home["generate"], folder, events, PILEUP, SEED)),
+                ]
             say(f"{label}: {side.job()}")
         a, b = sides
         problems = physics.compare(a, b, events, options.tolerance, folder)

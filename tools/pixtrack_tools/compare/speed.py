@@ -13,6 +13,7 @@ from ..stats import CONFIDENCE, MIN_SAMPLES, estimate
 from .sides import Side
 
 Pair = tuple[Record, Record]
+NOTABLE = 0.02  # an interval that reaches this far past the threshold gets a warning
 
 
 def alternate(a: Job, b: Job, pairs: int) -> list[Pair]:
@@ -62,6 +63,27 @@ def paced(job: Job, sample_size: int, seconds: float) -> Job:
     return with_events(job, sample_size * math.ceil(pacer.events_for(seconds) / sample_size))
 
 
+def in_cpu_time(result: Record) -> Record:
+    """A run on one thread, less the time for which other programs had its core."""
+    busy = result["cpueff"] / 100
+    plugins = [{**plugin, "microseconds": busy * plugin["microseconds"]} for plugin in result["timing"]["plugins"]]
+    return {"throughput": result["throughput"] / busy, "timing": {"plugins": plugins, "kernels": []}}
+
+
+def judge(pairs: Sequence[Pair], title: str, threshold: float) -> list[str]:
+    ratio = estimate([b["throughput"] / a["throughput"] for a, b in pairs])
+    a, b = (statistics.median(result["throughput"] for result in side) for side in zip(*pairs, strict=True))
+    limit = 1 - threshold
+    verdict = (
+        "B is slower" if ratio.high < limit else "B is faster" if ratio.low > 1 / limit else "no significant change"
+    )
+    interval = f"{ratio.low:.3f} to {ratio.high:.3f}"
+    say(f"{title}: A {a:.5g}, B {b:.5g} events/s; B/A {ratio.median:.3f} ({interval}): {verdict}")
+    if ratio.high >= limit > ratio.low + NOTABLE:
+        say(f"  A slowdown of up to {1 - ratio.low:.0%} could hide in this noise; more --pairs would tell.")
+    return [f"B has {1 - ratio.median:.1%} less throughput"] if ratio.high < limit else []
+
+
 def compare(a: Side, b: Side, events: int, options: argparse.Namespace) -> list[str]:
     say(f"\nSpeed, from {options.pairs} pairs of runs, with {CONFIDENCE:.0%} intervals")
     jobs = [paced(side.job(), events, options.seconds) for side in (a, b)]
@@ -72,18 +94,10 @@ def compare(a: Side, b: Side, events: int, options: argparse.Namespace) -> list[
     else:
         pairs = timings = alternate(timed[0], timed[1], options.pairs)
 
-    ratio = estimate([second["throughput"] / first["throughput"] for first, second in pairs])
-    first, second = (statistics.median(result["throughput"] for result in side) for side in zip(*pairs, strict=True))
-    limit = 1 - options.maxSlowdown
-    verdict = (
-        "B is slower" if ratio.high < limit else "B is faster" if ratio.low > 1 / limit else "no significant change"
-    )
-    say(f"A {first:.6g} events/s, B {second:.6g} events/s")
-    say(f"Throughput B/A: {ratio.median:.3f} ({ratio.low:.3f} to {ratio.high:.3f}): {verdict}")
-    if ratio.high >= limit and ratio.low < limit - 0.02:
-        say(
-            f"A slowdown of up to {1 - ratio.low:.0%} could hide in this noise: use more --pairs, or a quieter machine."
-        )
+    problems = judge(pairs, "Throughput", options.maxSlowdown)
+    if all(result["backend"] == "cpu" and result["threads"] == 1 for result in pairs[0]):
+        timings = [(in_cpu_time(first), in_cpu_time(second)) for first, second in pairs]
+        problems = judge(timings, "Throughput in CPU time", options.maxSlowdown) or problems
     for kind in ("plugin", "kernel"):
         print_moves(timings, kind, options.maxSlowdown)
-    return [f"B has {1 - ratio.median:.1%} less throughput"] if ratio.high < limit else []
+    return problems

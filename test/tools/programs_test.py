@@ -1,0 +1,62 @@
+"""The tools on the real programs, which shows that both sides agree on flags and files."""
+
+import json
+import re
+import shlex
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from pixtrack_tools import ROOT, bench, compare, dvfs, gpu_check, report, scan
+
+
+@pytest.fixture
+def sample(built):
+    subprocess.run([built("generate"), "--events", "2", "--pileup", "3", "--output", "sample"], check=True)
+    return ["--data", "sample"]
+
+
+def test_gpu_check_under_gpusim(built):
+    launcher = shlex.join([built("gpusim"), "--noChecks", "--"])
+    options = "--events 2 --pileup 1 --streams 2 --batchSizes 2 --seconds 1e-6"
+    assert gpu_check.main(["--launcher", launcher, *options.split()]) == 0
+    assert list(json.loads(Path("result-gpu-check.json").read_text())["steps"]) == ["digests", "scan", "kernels"]
+
+
+def test_bench(built, capsys):
+    built("serial")
+    bench.main(["--quick", "--pileups", "3", "--seed", "1", "--peer", built("serial")])
+    assert "ratio" in capsys.readouterr().out
+
+
+def test_a_scan_and_a_run_make_a_report(built, sample):
+    pytest.importorskip("matplotlib")
+    scan.main(["--numThreads", "1,2", "--eventsPerStream", "2", built("serial"), *sample])
+    subprocess.run(
+        [built("serial"), *sample, "--timing", "--json", "run.json", "--truth", "--output", "out"], check=True
+    )
+    report.main(["result.json", "run.json", "truth_serial.json", "out"])
+    assert Path("report.html").read_text().count("<h2") == 4
+
+
+def test_compare_sees_a_setting_change_the_physics(built, sample, capsys):
+    changed = shlex.join([built("cudadev"), "--set", "doublets.quadrupletsOnly=true"])
+    assert compare.main([*sample, built("cudadev"), changed]) == 1
+    out = capsys.readouterr().out
+    assert all(text in out for text in ("goodTracks", "the digests differ", "The kernel that moved most: findLinks"))
+
+
+def test_dvfs_reads_gpusim(built, sample, capsys):
+    subprocess.run(
+        [built("gpusim"), "--gpu", "H100", "--counters", "run.json", "--", built("cudadev"), *sample], check=True
+    )
+    dvfs.main(["predict", "run.json", "--events", "2"])
+    assert "Most events per joule" in capsys.readouterr().out
+
+
+def test_the_profiling_page_names_every_kernel():
+    sources = "".join(path.read_text() for path in (ROOT / "src" / "cuda").glob("*.cu"))
+    kernels = re.findall(r"__global__ void\s+(?:__launch_bounds__\(.*\)\s+)?(\w+)\(", sources)
+    assert kernels
+    assert [name for name in kernels if f"| `{name}" not in (ROOT / "docs" / "profiling.md").read_text()] == []
