@@ -1,13 +1,19 @@
 #pragma once
 
 #include "physics/broken_line.h"
+#include "physics/riemann.h"
 
 namespace pixtrack {
 
 template <FitMethod kMethod, int kHits, class Real>
 PIXTRACK_INLINE FitValues<Real> fitTrack(const FitConfig& config, const std::array<FitHit<Real>, kHits>& hits) {
   const ReferenceHelix<Real, kHits> helix(config, hits);
-  return fitValues<kHits>(config, fitBrokenCircle<Real, kHits>(helix, hits), fitBrokenLine(helix));
+  // A straight line fitted with scattering in the hits' covariance is the broken line, so both methods share it.
+  if constexpr (kMethod == FitMethod::kRiemann) {
+    return fitValues<kHits>(config, fitRiemannCircle<Real, kHits>(helix, hits), fitBrokenLine(helix));
+  } else {
+    return fitValues<kHits>(config, fitBrokenCircle<Real, kHits>(helix, hits), fitBrokenLine(helix));
+  }
 }
 
 /// Calls `f(method, hits, shortest, longest)` for each group of tracks, by their lengths, that is fitted with the same
@@ -19,7 +25,11 @@ void forEachFitGroup(const FitConfig& config, F&& f) {
     f(method, std::integral_constant<int, 4>{}, 4, config.allFiveHits ? 4 : 5);
     if (config.allFiveHits) f(method, std::integral_constant<int, 5>{}, 5, 5);
   };
-  withMethod(std::integral_constant<FitMethod, FitMethod::kBrokenLine>{});
+  if (config.method == FitMethod::kRiemann) {
+    withMethod(std::integral_constant<FitMethod, FitMethod::kRiemann>{});
+  } else {
+    withMethod(std::integral_constant<FitMethod, FitMethod::kBrokenLine>{});
+  }
 }
 
 }  // namespace pixtrack
