@@ -1,0 +1,105 @@
+#include "reconstruction/fixture.h"
+
+namespace pixtrack::test {
+namespace {
+
+/// Few pixels that make very many links and tracks.
+Feds denseJet(int particles) {
+  Random random(2, 0);
+  std::vector<Shot> shots(particles);
+  for (Shot& shot : shots) shot = {5, random.uniform(0.3, 0.34), random.uniform(0, 0.3), 0, random.sign()};
+  return pack(shootThinly(shots, random));
+}
+
+class Limits : public EveryBackend {
+ protected:
+  static Result refusedForMemory(int megabytes) {
+    Result result;
+    result.refusal = "it needs more than the " + std::to_string(megabytes) + " MB that --maxMemory leaves to a stream";
+    return result;
+  }
+};
+
+TEST_F(Limits, EveryTableGrowsFromOneRow) {
+  setup.startingRows = 1;
+  const auto results = checkAll({ordinaryEvent(1), {}, denseJet(20), collisions(5, 5), pack(grid(900, 901, 9))});
+  EXPECT_GT(results[3].vertices.size(), 0);
+}
+
+TEST_F(Limits, EveryOptionalTableGrowsFromOneRow) {
+  setup.startingRows = 1;
+  config.fit.allFiveHits = true;
+  config.vertices.method = VertexMethod::kDbscan;
+  Random random(1, 0);
+  EXPECT_GT(check(withWordsShuffled(ordinaryEvent(), random)).vertices.size(), 0);
+}
+
+TEST_F(Limits, AnEventPastTheMemoryLimitIsRefusedAndTheOthersAreUnharmed) {
+  const Feds manyWords{frame(1200, std::vector(1 << 20, payloadWord(1, 1, 2)))}, manyTracks = denseJet(160);
+  const Result first = reconstruct(setup, ordinaryEvent(0)), second = reconstruct(setup, ordinaryEvent(1));
+  const Result refused = refusedForMemory(4);
+  setup.streamMemory = 4 << 20;
+  expectEverywhere({manyWords, ordinaryEvent(0), manyTracks, ordinaryEvent(1), ordinaryEvent(0), manyWords, manyWords},
+                   {refused, first, refused, second, first, refused, refused});
+}
+
+TEST_F(Limits, WhateverTheMemoryLimitAnEventIsRightOrRefused) {
+  const std::vector<Feds> events{ordinaryEvent(1), ordinaryEvent(0), ordinaryEvent(1)};
+  const std::vector<Result> wanted{reconstruct(setup, events[0]), reconstruct(setup, events[1])};
+  for (const Target& target : targets()) {
+    // The limits at which one event fits, but not a batch, are among these.
+    int completeJobs = 0, refusals = 0;
+    for (setup.streamMemory = 1 << 12; completeJobs < 2; setup.streamMemory *= 2) {
+      ASSERT_LE(setup.streamMemory, 64 << 20) << target.name;
+      const auto results = Job(*target.make(), setup, events).results();
+      const int before = refusals;
+      for (size_t i = 0; i < results.size(); ++i) {
+        const bool refused = !results[i].refusal.empty();
+        refusals += refused;
+        EXPECT_EQ(difference(results[i], refused ? refusedForMemory(setup.streamMemory >> 20) : wanted[i % 2]), "")
+            << target.name << " with " << setup.streamMemory;
+      }
+      EXPECT_EQ(results[0].refusal, results[2].refusal) << "a refusal must not depend on earlier events";
+      completeJobs += refusals == before;
+    }
+    EXPECT_GT(refusals, 0) << target.name;
+  }
+}
+
+TEST_F(Limits, ABatchThatDoesNotFitIsSplit) {
+  const Feds large = collisions(6, 6);
+  const Result largeResult = reconstruct(setup, large), smallResult = reconstruct(setup, ordinaryEvent(1));
+  for (const Target& target : targets()) {
+    const auto fitsAlone = [&] { return Job(*target.make(), setup, {&large, 1}).results()[0].refusal.empty(); };
+    // Less than twice what the large event needs, so two of them never share a launch.
+    for (setup.streamMemory = 1 << 16; !fitsAlone();) setup.streamMemory *= 2;
+    const std::vector<Feds> events{ordinaryEvent(1), large, large, ordinaryEvent(1), ordinaryEvent(1)};
+    const auto results = Job(*target.make(), setup, events).results();
+    for (size_t i = 0; i < events.size(); ++i) {
+      EXPECT_EQ(difference(results[i], i == 1 || i == 2 ? largeResult : smallResult), "") << target.name;
+    }
+  }
+}
+
+TEST_F(Limits, MoreThan300000WordsAnd65536Hits) {
+  // They are in B1 modules that lie past the doublets' limit on z, so the tracks' hits get the high numbers.
+  Pixels pixels;
+  for (int module = 0; module < firstModule(kB2); module += 8) {
+    for (const Pixel& pixel : grid(module, module + 1, 3)) pixels.insert(pixels.end(), 4, pixel);
+  }
+  const Result result = check(overlay(pack(pixels), ordinaryEvent()));
+  EXPECT_GT(result.digis.digis, 300'000);
+  ASSERT_GT(result.goodTracks(), 0);
+  EXPECT_GT(result.tracks.back().hits[0], 65'536);
+}
+
+TEST_F(Limits, MoreThan524288Doublets) {
+  Pixels pixels = grid(firstModule(kB3) + 3, firstModule(kB3) + 4, 7);
+  for (const Pixel& pixel : grid(firstModule(kB4) + 3, firstModule(kB4) + 4, 7)) pixels.push_back(pixel);
+  EXPECT_GT(check(overlay(pack(pixels), ordinaryEvent())).doublets.all, 524'288);
+}
+
+TEST_F(Limits, MoreThan32768Tracks) { EXPECT_GT(check(denseJet(160)).tracks.size(), 32'768); }
+
+}  // namespace
+}  // namespace pixtrack::test
