@@ -6,6 +6,7 @@ USER_CUDAFLAGS ?=
 PREFIX ?= /usr/local
 JOBS ?= $(shell nproc)
 BUILD ?= build
+GPU ?= H100
 
 HAS_NVCC := $(wildcard $(CUDA_BASE)/bin/nvcc)
 GPU_PROGRAMS := cuda cudadev gpusim
@@ -49,7 +50,9 @@ run: $(BEST) sample
 data:
 	@tools/fetch-data.sh
 
+test: export PYTHONPATH := $(CURDIR)/external/usr/lib/python3/dist-packages
 test: programs
+	@CXX='$(CXX)' external/fetch.sh --tests
 	@$(build) tests
 	ctest --test-dir $(BUILD) --parallel $(JOBS) --output-on-failure
 
@@ -61,6 +64,33 @@ bench: programs
 # It builds nothing, so that it can run where there is only a GPU.
 gpu-check:
 	python3 tools/gpu_check.py --programs $(if $(wildcard $(BUILD)/bin/cudadev),$(BUILD),bundle)/bin $(PEER_OPTION) $(ARGS)
+
+bundle: programs
+	@$(build) tests
+	@tools/bundle.sh $(BUILD)
+
+profile-nsys profile-ncu: cudadev sample
+	python3 tools/profile_gpu.py $(@:profile-%=%) $(if $(KERNEL),--kernel '$(KERNEL)') $(ARGS)
+
+profile-sim: cudadev gpusim sample
+	./gpusim --noChecks --gpu $(GPU) -- ./cudadev --backend cuda --batchSize 16 --maxEvents 16 $(ARGS)
+
+fuzz sanitize: configure
+	tools/$@.sh $(ARGS)
+
+lint: configure
+	tools/lint.sh $(BUILD) '$(CUDA_BASE)'
+
+format:
+	clang-format-19 -i $(SOURCES)
+	ruff format
+
+install: programs
+	cmake --install $(BUILD) --prefix '$(PREFIX)'
+
+package: programs
+	cpack --config $(BUILD)/CPackConfig.cmake -B $(BUILD)
+	mv $(BUILD)/pixtrack-*.tar.gz .
 
 clean:
 	rm -rf $(BUILD) $(BUILD)-fuzz $(BUILD)-asan $(BUILD)-tsan bundle serial generate $(GPU_PROGRAMS)

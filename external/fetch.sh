@@ -1,5 +1,6 @@
 #!/bin/bash
 # Unpacks the libraries that this system lacks into external/, without root. With none missing it needs no network.
+# With --tests it also gets pytest.
 set -euo pipefail
 here=$(cd "$(dirname "$0")" && pwd)
 compiler=${CXX:-c++}
@@ -24,6 +25,7 @@ declare -A package_of=(
   [fmt/core.h]=libfmt-dev
   [xxhash.h]=libxxhash-dev
   [nlohmann/json_fwd.hpp]=nlohmann-json3-dev
+  [zlib.h]=zlib1g-dev
   [gtest/gtest.h]=libgtest-dev
   [gmock/gmock.h]=libgmock-dev
   [benchmark/benchmark.h]=libbenchmark-dev
@@ -33,10 +35,11 @@ for header in "${!package_of[@]}"; do
   printf '#if !__has_include(<%s>)\n#error\n#endif\n' "$header" |
     "$compiler" -I "$here/usr/include" -E -x c++ - >/dev/null 2>&1 || missing+=("${package_of[$header]}")
 done
+if [[ ${1:-} == --tests ]] && ! python3 -c 'import pytest' 2>/dev/null; then missing+=(python3-pytest); fi
 [[ ${#missing[@]} == 0 ]] && exit
 
 if ! command -v apt-get >/dev/null; then
-  echo "Install the development packages of oneTBB, Boost.Program_options, Highway, fmt, xxHash, nlohmann-json," >&2
+  echo "Install the development packages of oneTBB, Boost.Program_options, Highway, fmt, xxHash, zlib, nlohmann-json," >&2
   echo "GoogleTest and Google Benchmark. By their Debian names, these are missing: ${missing[*]}" >&2
   exit 1
 fi

@@ -76,7 +76,7 @@ class Registry {
 
  private:
   template <class... T>
-  static Plugin describe(std::string name, Place place, bool onDemand, std::function<void(T&...)> function) {
+  static Plugin describe(std::string name, Place place, bool onDemand, const std::function<void(T&...)>& function) {
     Plugin plugin{std::move(name), place, onDemand, {}, {}, [function](Store& store) -> std::function<void()> {
                     return [function, ... product = &store.get<std::remove_const_t<T>>()] { function(*product...); };
                   }};
