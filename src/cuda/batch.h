@@ -3,6 +3,7 @@
 #include <cuda_runtime_api.h>
 
 #include <algorithm>
+#include <bit>
 #include <functional>
 #include <string>
 #include <vector>
@@ -45,8 +46,9 @@ class Batch {
   /// The number of events that a launch covers. Some may be empty.
   uint32_t slots() const { return slots_; }
 
-  /// For kernels that stride over an event: few blocks start up cheaply, but a lone event needs many to fill the GPU.
-  unsigned blocksPerEvent(unsigned inBatch, unsigned alone) const { return std::max(inBatch, alone / slots_); }
+  /// The blocks or threads that stride over an event: few start up cheaply, but a lone event needs many to fill the
+  /// GPU.
+  unsigned width(unsigned inBatch, unsigned alone) const { return std::max(inBatch, alone / std::bit_ceil(slots_)); }
 
   /// A product, which lasts to the end of the batch.
   template <class Table>

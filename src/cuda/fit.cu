@@ -46,11 +46,11 @@ void fitTracks(const Setup& setup, const DeviceInput& input, const Device<Hits>&
   constexpr const char* kNames[] = {"fitTracks<3>", "fitTracks<4>", "fitTracks<5>"};
   fits = batch.tableBeside<Fits>(ntuplets.fitQueue);
   forEachFitGroup(setup.config.fit, [&](auto method, auto fitted, int shortest, int longest) {
-    batch.launch(
-        kNames[fitted() - kMinTrackHits], kernels::fitTracks<method(), fitted()>,
-        {{batch.blocksPerEvent(fitted() == kMinTrackHits ? 32 : 16, 128), batch.slots()}, kernels::kFitThreads},
-        setup.config.fit, setup.config.quality,
-        {input.conditions.modules, hits, tracks, ntuplets.fitQueue, ntuplets.fitCounts, shortest, longest}, fits);
+    batch.launch(kNames[fitted() - kMinTrackHits], kernels::fitTracks<method(), fitted()>,
+                 {{batch.width(fitted() == kMinTrackHits ? 32 : 16, 128), batch.slots()}, kernels::kFitThreads},
+                 setup.config.fit, setup.config.quality,
+                 {input.conditions.modules, hits, tracks, ntuplets.fitQueue, ntuplets.fitCounts, shortest, longest},
+                 fits);
   });
 }
 

@@ -5,7 +5,7 @@
 namespace pixtrack {
 namespace kernels {
 
-constexpr int kSortThreads = 128;
+constexpr int kSortThreads = 256;
 
 /// A block for each list: a counting sort by azimuth bin.
 __global__ void __launch_bounds__(kSortThreads)

@@ -49,7 +49,7 @@ void buildHits(const Setup& setup, const DeviceInput& input, const Device<Cluste
                const ClusterRanks& ranks, Batch& batch, Device<Hits>& hits, LayerStarts& layerStarts) {
   hits = batch.tableBeside<Hits>(clusters);
   layerStarts.hit = batch.array<int32_t>(kLayers + 1);
-  batch.launch("buildHits", kernels::buildHits, {{batch.blocksPerEvent(16, 64), batch.slots()}, kernels::kHitThreads},
+  batch.launch("buildHits", kernels::buildHits, {{batch.width(16, 64), batch.slots()}, kernels::kHitThreads},
                setup.config.hits, input.conditions, clusters, ranks, hits, layerStarts);
 }
 

@@ -24,6 +24,13 @@ struct LinkStorage {
   OuterDoublet queue[2 * kWarpSize];
 };
 
+/// Keeps a pointer in registers. The compiler would otherwise add up its parts again at every use.
+template <class T>
+__device__ __forceinline__ const T* opaque(const T* pointer) {
+  asm("" : "+l"(pointer));
+  return pointer;
+}
+
 /// Finds the doublet pairs on a warp's middle hits that are in line in r-z. The inner doublets are kept in shared
 /// memory. The outer ones are queued, and whenever there is one for each lane they are tested against those.
 class StraightPairs {
@@ -33,8 +40,8 @@ class StraightPairs {
       : plan_(plan),
         layer_(layer),
         limit_(limit),
-        rows_(rows),
-        binStart_(binStart),
+        rows_(opaque(rows)),
+        binStart_(opaque(binStart)),
         storage_(storage),
         output_(output),
         outputCount_(outputCount) {}
@@ -79,7 +86,7 @@ class StraightPairs {
   static __device__ int middleIndex() { return laneIndex() / kLanesPerMiddle; }
 
   __device__ __forceinline__ SortedHit load(int32_t row) const {
-    const float4 values = __ldg(reinterpret_cast<const float4*>(rows_ + row));
+    const float4 values = __ldg(reinterpret_cast<const float4*>(rows_) + static_cast<uint32_t>(row));
     return {{values.x, values.y, values.z, values.w}};
   }
 
@@ -91,11 +98,11 @@ class StraightPairs {
     for (int32_t i = kInward ? layer_.firstInward : layer_.firstOutward; i < endSearch; ++i) {
       const Search& search = plan_.searches[i];
       const auto window = windowAround(phi, search.maxDphi);
-      const int32_t* binStart = binStart_ + search.list * plan_.binStarts();
+      const uint32_t bins = search.list * plan_.binStarts();
       int32_t row = 0, end = 0;
       if (wanted && (kInward || search.middleFilter(middle.z, middle.size))) {
-        row = __ldg(binStart + window.firstBin) + laneIndex() % kLanesPerMiddle;
-        end = __ldg(binStart + window.endBin);
+        row = __ldg(binStart_ + (bins + window.firstBin)) + laneIndex() % kLanesPerMiddle;
+        end = __ldg(binStart_ + (bins + window.endBin));
       }
       middle.phi = toFloat(window.phi);
       const PairCuts cuts = search.cuts;
@@ -197,14 +204,13 @@ void findLinks(const Setup& setup, const Device<Hits>& hits, const LayerStarts& 
   const SearchPlan plan = planSearches(setup.config);
   const HitLists lists = sortHits(plan, hits, layerStarts, batch);
   const auto candidates = batch.scratchTable<Links>({"link candidates", 44'000});
-  links = batch.table<Links>({"links", 20'000});
+  links = batch.table<Links>({"links", 16'384});
   counts.doublets = batch.counters<int64_t>();
   batch.launch("findLinks", setup.countDoublets ? kernels::findLinks<true> : kernels::findLinks<false>,
-               {{batch.blocksPerEvent(48, 384), batch.slots(), SearchPlan::kMiddleLayers}, kWarpSize}, plan,
-               setup.config.links, lists, candidates, counts);
-  batch.launch("keepCircles", kernels::keepCircles,
-               {{batch.blocksPerEvent(12, 48), batch.slots()}, kernels::kCircleThreads}, setup.config.links, hits,
-               layerStarts, lists, candidates, links);
+               {{batch.width(48, 384), batch.slots(), SearchPlan::kMiddleLayers}, kWarpSize}, plan, setup.config.links,
+               lists, candidates, counts);
+  batch.launch("keepCircles", kernels::keepCircles, {{batch.width(12, 48), batch.slots()}, kernels::kCircleThreads},
+               setup.config.links, hits, layerStarts, lists, candidates, links);
 }
 
 }  // namespace pixtrack

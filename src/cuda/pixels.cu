@@ -5,12 +5,10 @@
 namespace pixtrack {
 namespace kernels {
 
-constexpr int kDecodeThreads = 64;
-
 /// A block for each FED.
-__global__ void __launch_bounds__(kDecodeThreads)
-    decodePixels(const __grid_constant__ PixelConfig config, const DeviceInput input, const Device<Pixels> output,
-                 const PerEvent<ModuleRange> allRanges, const Counters<DigiCounts> allCounts) {
+__global__ void decodePixels(const __grid_constant__ PixelConfig config, const DeviceInput input,
+                             const Device<Pixels> output, const PerEvent<ModuleRange> allRanges,
+                             const Counters<DigiCounts> allCounts) {
   const uint32_t slot = blockIdx.y;
   const RawEvent raw = input.event(slot);
   const uint32_t feds = raw.size > 0 ? raw.feds() : 0;
@@ -35,7 +33,7 @@ __global__ void __launch_bounds__(kDecodeThreads)
       if (index == feds - 1) output.rows[slot] = fed.end - firstWord;
     }
 
-    for (uint32_t i = fed.begin + threadIdx.x; i - laneIndex() < fed.end; i += kDecodeThreads) {
+    for (uint32_t i = fed.begin + threadIdx.x; i - laneIndex() < fed.end; i += blockDim.x) {
       int32_t key = kNone, charge = 0;
       if (i >= payload.begin && i < payload.end) {
         const auto word = static_cast<int32_t>(__ldg(raw.words + i));
@@ -72,7 +70,7 @@ void decodePixels(const Setup& setup, const DeviceInput& input, Batch& batch, De
                   const PerEvent<ModuleRange>& ranges, const Counters<DigiCounts>& counts) {
   constexpr unsigned kPixelFeds = 108;
   pixels = batch.table<Pixels>(input.maxWords);
-  batch.launch("decodePixels", kernels::decodePixels, {{kPixelFeds, batch.slots()}, kernels::kDecodeThreads},
+  batch.launch("decodePixels", kernels::decodePixels, {{kPixelFeds, batch.slots()}, batch.width(64, 512)},
                setup.config.pixels, input, pixels, ranges, counts);
 }
 
