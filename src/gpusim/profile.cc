@@ -55,7 +55,7 @@ Json jsonOf(const KernelProfile& kernel, const Gpu& gpu) {
 
 void printTable(std::vector<KernelProfile> kernels, const Gpu& gpu) {
   std::erase_if(kernels, [](const KernelProfile& kernel) { return kernel.counts[kTimedLaunches] == 0; });
-  std::ranges::stable_sort(kernels, std::greater{}, [](const KernelProfile& kernel) { return kernel.counts[kCycles]; });
+  std::ranges::sort(kernels, {}, [](const KernelProfile& kernel) { return std::pair(~kernel.counts[kCycles], kernel.name); });
   uint64_t cycles = 0, sampled = 0;
   for (const KernelProfile& kernel : kernels) {
     cycles += kernel.counts[kCycles];

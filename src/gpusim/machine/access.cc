@@ -53,12 +53,10 @@ inline Region Request::window(uint64_t address) {
     return inside;
   };
   const auto shadow = [](std::vector<uint8_t>& bytes) { return bytes.empty() ? nullptr : bytes.data(); };
-  laneStride_ = 0;
   if (within(Space::kShared, kSharedWindow)) {
     return {kSharedWindow, warp_.block.shared.size(), warp_.block.shared.data(), shadow(warp_.block.sharedShadow)};
   }
   if (within(Space::kLocal, kLocalWindow)) {
-    laneStride_ = warp_.grid.stackBytes;
     const Frame& frame = warp_.frame();
     return {kLocalWindow, frame.stackOffset + frame.function->frameBytes, warp_.stack.data(),
             shadow(warp_.stackShadow)};
@@ -73,26 +71,45 @@ inline Region Request::window(uint64_t address) {
   return region ? *region : Region{};
 }
 
+/// Finds the lanes' places on the host. Returns 0 if they all lie in the region and are aligned, as they nearly always
+/// do.
+inline uint64_t Request::place(Mask lanes) {
+  const uint64_t first = addresses_[firstLane(lanes)], low = region_.begin, data = uint64_t(region_.data);
+  const uint64_t last = region_.bytes - instruction_.bytes;
+  uint64_t outside = 0, lowBits = 0;
+  for (int lane = 0; lane < kLanes; ++lane) {
+    const uint64_t idle = -uint64_t((lanes & kLaneBit<uint64_t>[lane]) == 0);
+    const uint64_t address = (addresses_[lane] & ~idle) | (first & idle), offset = address - low;
+    outside |= offset | (last - offset);
+    lowBits |= address;
+    places_[lane] = data + offset;
+  }
+  lanes_ = lanes;
+  return outside >> 63 | (lowBits & (instruction_.bytes - 1));
+}
+
 void Request::locate(Mask mask) {
   const int first = firstLane(mask);
   const uint64_t bytes = instruction_.bytes;
   region_ = window(addresses_[first]);
   if (!region_.holds(addresses_[first], bytes)) fault(first, "out-of-bounds");
-  if (addresses_[first] % bytes) fault(first, "misaligned");
+  if (addresses_[first] & (bytes - 1)) fault(first, "misaligned");
   if (region_.kind == Region::Kind::kConstant && instruction_.access != Access::kLoad)
     fault(first, "read-only memory:");
   if (space_ == Space::kGlobal && region_.kind == Region::Kind::kDevice && region_.device != warp_.grid.launch.device) {
     fault(first, "another device's memory:");
   }
 
-  // The sign bit of either difference marks a lane outside. Nearly always there is none.
-  const uint64_t low = region_.begin, high = low + region_.bytes - bytes, bad = uint64_t(1) << 63 | (bytes - 1);
-  const auto faults = [&](int lane) {
-    const uint64_t address = addresses_[lane];
-    return ((((address - low) | (high - address)) & ~(bytes - 1)) | address) & bad;
-  };
-  lanes_ = mask & lanesWhere<uint64_t>([&](int lane) { return faults(lane) == 0; });
-  toHost_ = uint64_t(region_.data) - region_.begin;
+  if (place(mask)) {
+    forLanes(mask, [&](int lane) {
+      if (!region_.holds(addresses_[lane], bytes) || addresses_[lane] % bytes) mask &= ~laneBit(lane);
+    });
+    place(mask);
+  }
+  if (space_ == Space::kLocal) {
+    for (int lane = 0; lane < kLanes; ++lane)
+      places_[lane] += (mask & laneBit(lane) ? lane : first) * warp_.grid.stackBytes;
+  }
   if (region_.shadow) checkShadow();
 }
 
@@ -115,6 +132,9 @@ void Request::checkShadowWords() {
   const ptrdiff_t toShadow = reinterpret_cast<std::byte*>(region_.shadow) - region_.data;
   const bool stores = instruction_.access == Access::kStore;
   for (size_t part = 0; part < instruction_.bytes; part += sizeof(Word)) {
+    Word common = kAllWritten;
+    for (int lane = 0; lane < kLanes; ++lane) common &= loadFrom<Word>(at(lane) + toShadow + part);
+    if (common == kAllWritten) continue;
     forLanes(lanes_, [&](int lane) {
       std::byte* shadow = at(lane) + toShadow + part;
       const Word state = loadFrom<Word>(shadow);

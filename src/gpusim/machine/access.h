@@ -23,11 +23,11 @@ class Request {
 
   /// Finds the allocation of the first lane, and the other lanes that fall in it.
   void locate(Mask mask);
-  std::byte* at(int lane) const {
-    return reinterpret_cast<std::byte*>(toHost_ + addresses_[lane] + lane * laneStride_);
-  }
+  /// A lane that is not among them gets the place of the first, so loops can do without a test.
+  std::byte* at(int lane) const { return reinterpret_cast<std::byte*>(places_[lane]); }
 
  private:
+  uint64_t place(Mask lanes);
   void inspect(Mask changed);
   Region window(uint64_t address);
   void checkShadow();
@@ -38,13 +38,12 @@ class Request {
   [[noreturn]] void fault(int lane, std::string_view problem) const;
 
   alignas(32) Lanes<uint64_t> addresses_;
+  alignas(32) Lanes<uint64_t> places_;
   Warp& warp_;
   const Instruction& instruction_;
   Space space_ = Space::kGeneric;
   Region region_;
   Mask lanes_ = 0;
-  uint64_t toHost_ = 0;
-  uint64_t laneStride_ = 0;
 };
 
 /// What to add to an address in a space to make it generic.

@@ -53,11 +53,12 @@ template <class T, class Test>
 template <class T>
 [[gnu::always_inline]] inline void select(T* to, Mask mask, const T* chosen, const T* other) {
   using B = Bits<T>;
-#pragma GCC ivdep
+  alignas(32) Lanes<T> result;
   for (int lane = 0; lane < kLanes; ++lane) {
     const B keep = -B((mask & kLaneBit<B>[lane]) == 0);
-    to[lane] = std::bit_cast<T>((std::bit_cast<B>(chosen[lane]) & ~keep) | (std::bit_cast<B>(other[lane]) & keep));
+    result[lane] = std::bit_cast<T>((std::bit_cast<B>(chosen[lane]) & ~keep) | (std::bit_cast<B>(other[lane]) & keep));
   }
+  for (int lane = 0; lane < kLanes; ++lane) to[lane] = result[lane];
 }
 
 template <class T>

@@ -88,7 +88,7 @@ void placeRegisters(Function& function, std::span<const uint8_t> widths) {
 
   std::vector<uint32_t> order(lives.size()), offsets(lives.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, {}, [&](uint32_t index) { return lives[index].first; });
+  std::ranges::sort(order, {}, [&](uint32_t index) { return std::pair(lives[index].first, index); });
   using Tenant = std::pair<uint32_t, uint32_t>;  // the last use, and the offset
   std::map<uint8_t, std::priority_queue<Tenant, std::vector<Tenant>, std::greater<>>> rooms;
   for (uint32_t index : order) {

@@ -12,8 +12,9 @@ void load(Warp& warp, const Instruction& instruction, Mask mask) {
   Request request(warp, instruction);
   request.serve(mask, [&](Mask lanes) {
     for (int i = 0; i < instruction.outputs; ++i) {
-      Register* out = warp.target<Register>(instruction.out[i]);
-      forLanes(lanes, [&](int lane) { out[lane] = loadFrom<T>(request.at(lane) + i * sizeof(T)); });
+      alignas(32) Lanes<Register> out;
+      for (int lane = 0; lane < kLanes; ++lane) out[lane] = loadFrom<T>(request.at(lane) + i * sizeof(T));
+      warp.write(instruction.out[i], out.data(), lanes);
     }
     return 0;
   });

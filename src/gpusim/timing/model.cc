@@ -11,7 +11,10 @@ namespace {
 
 using enum Opcode;
 
-constexpr int kWarpBits = 22, kCauseBits = 3;
+/// An SM fetches a kernel from the L2 cache in stretches, each once in a launch.
+constexpr uint64_t kFetchBytes = 512, kMaxStretches = 1 << 14;
+
+constexpr int kWarpBits = 22, kCauseBits = 4;
 static_assert(kStalls <= 1 << kCauseBits);
 
 constexpr uint64_t moment(uint64_t cycle, Stall cause) { return cycle << kCauseBits | cause; }
@@ -49,6 +52,7 @@ void TimingModel::begin(const LaunchShape& shape) {
   warps_.resize(blocks_.size() * warpsPerBlock_);
   freeBlocks_.clear();
   for (uint32_t block = 0; block < blocks_.size(); ++block) freeBlocks_.push_back(block);
+  for (Sm& sm : sms_) sm.code.clear();
   counts_ = {};
   start_ = now_ = dispatched_ = finished_;
   memory_.beginLaunch((uint64_t(gpu_.l1KiB) << 10) - resident * (shape.sharedBytes + gpu_.reservedSharedBytes()),
@@ -113,10 +117,22 @@ inline void TimingModel::produce(WarpState& warp, const Operation& operation, Mo
   }
 }
 
+/// Says whether the instruction is at hand.
+inline bool TimingModel::fetch(const WarpState& warp, uint64_t pc, uint64_t& now) {
+  std::vector<uint64_t>& code = sms_[warp.sm].code;
+  const uint64_t stretch = pc / kFetchBytes % kMaxStretches;
+  if (stretch >= code.size()) code.resize(stretch + 1);
+  if (code[stretch] == 0) code[stretch] = now + gpu_.l2Latency;
+  if (code[stretch] <= now) return true;
+  stall(now, code[stretch], kFetch);
+  return false;
+}
+
 /// Returns false if the warp has finished or waits at a barrier.
 inline bool TimingModel::step(WarpState& warp, uint64_t& now) {
   const Operation& operation = *warp.next->operation;
   const Unit unit = units_[uint8_t(operation.opcode)];
+  if (unit != kFree && warp.next->active && operation.opcode != EXIT && !fetch(warp, operation.pc, now)) return true;
   Moment operands = unit == kFlow ? warp.backlog : 0;
   for (int i = 0; i < operation.inputs; ++i) {
     if (operation.in[i] < warp.registers.size()) operands = std::max(operands, warp.registers[operation.in[i]]);
@@ -193,10 +209,10 @@ bool TimingModel::steer(WarpState& warp, uint64_t& now) {
   const Opcode opcode = step.operation->opcode;
   issue(warp, now);
   ++now;
-  if (opcode == BAR) arrive(warp, now);
-  if (opcode == EXIT) retire(warp, now);
   if (opcode == MEMBAR) stall(now, std::max(warp.storesDone, now + gpu_.l2Latency), kMemoryLatency);
   if (step.taken) stall(now, now - 1 + gpu_.branchLatency, kBranch);
+  if (opcode == BAR) arrive(warp, now);
+  if (opcode == EXIT) retire(warp, now);
   return opcode != BAR && opcode != EXIT;
 }
 
@@ -210,7 +226,6 @@ void TimingModel::arrive(WarpState& warp, uint64_t now) {
   for (WarpState& member : members) {
     // A warp that left early passes barriers only in the trace, with no lanes.
     if (member.next[-1].active) counts_[kStallCycles + int(kBarrier)] += release - member.since;
-    produce(member, *member.next[-1].operation, moment(release, kBarrier));
     wake(member, release);
   }
 }

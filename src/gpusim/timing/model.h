@@ -33,6 +33,7 @@ class TimingModel {
   struct Sm {
     Server dataPath;  // to the L1 cache and shared memory
     Server constants;
+    std::vector<uint64_t> code;  // when each stretch of the kernel arrives, once asked for
     int blocks = 0;
     uint64_t busySince = 0;
   };
@@ -58,6 +59,7 @@ class TimingModel {
   static Unit unitOf(Opcode opcode);
   void advance();
   bool step(WarpState& warp, uint64_t& now);
+  bool fetch(const WarpState& warp, uint64_t pc, uint64_t& now);
   void compute(WarpState& warp, Unit unit, Moment operands, uint64_t& now);
   void accessMemory(WarpState& warp, uint64_t& now);
   bool steer(WarpState& warp, uint64_t& now);

@@ -12,6 +12,7 @@ enum Stall : uint8_t {
   kIssue,
   kPipe,
   kBranch,
+  kFetch,
   kBarrier,
   kSharedMemory,
   kMemoryQueue,
@@ -19,8 +20,8 @@ enum Stall : uint8_t {
   kStalls
 };
 
-inline constexpr std::array<std::string_view, kStalls> kStallNames{"dependency", "issue",  "pipe",         "branch",
-                                                                   "barrier",    "shared", "memory_queue", "memory"};
+inline constexpr std::array<std::string_view, kStalls> kStallNames{
+    "dependency", "issue", "pipe", "branch", "fetch", "barrier", "shared", "memory_queue", "memory"};
 
 /// What the timing model counts. Transactions are sectors, or for shared memory passes over the banks.
 enum Count : uint8_t {
