@@ -66,6 +66,7 @@ PIXTRACK_INLINE int32_t numberDoublets(Team& team, const ChainRules& rules, cons
   const auto keyOf = [](int32_t inner, int32_t outer) { return uint64_t(outer) << 32 | inner; };
   uint64_t* keys = scratch.keys;
   const uint32_t slots = hashSlots(links.size);
+  const auto slotOf = [&](uint64_t key) -> uint32_t { return (key * 0x9E3779B97F4A7C15U >> 32) * slots >> 32; };
   team.forEach(slots, [&](int32_t slot) { scratch.slots[slot] = kNone; });
   team.forEach(hits.size + 1, [&](int32_t hit) { scratch.firstDoublet[hit] = 0; });
 
@@ -75,8 +76,10 @@ PIXTRACK_INLINE int32_t numberDoublets(Team& team, const ChainRules& rules, cons
     keys[links.size + link] = keyOf(links.middle[link], links.outer[link]);
   });
   team.forEach(2 * links.size, [&](int32_t end) {
+    constexpr int32_t kAhead = 16;
+    Team::prefetch([&] { return &scratch.slots[slotOf(keys[end + kAhead])]; });
     const uint64_t key = keys[end];
-    uint32_t slot = (key * 0x9E3779B97F4A7C15U >> 32) * slots >> 32;
+    uint32_t slot = slotOf(key);
     int32_t first = Team::occupy(scratch.slots[slot], end);
     while (keys[first] != key) first = Team::occupy(scratch.slots[++slot & (slots - 1)], end);
     scratch.firstEnd[end] = first;

@@ -74,6 +74,12 @@ class SoloTeam {
     std::sort(items, items + count, less);
   }
 
+  /// `address()` may read the slack after an array. A GPU hides latency with its other warps, and does not call it.
+  template <class Address>
+  static PIXTRACK_INLINE void prefetch(Address&& address) {
+    __builtin_prefetch(address());
+  }
+
   // Atomic on the GPU. Those that return a value return the old one.
   static PIXTRACK_INLINE int32_t add(int32_t& target, int32_t value) { return std::exchange(target, target + value); }
   static PIXTRACK_INLINE int32_t exchange(int32_t& target, int32_t value) { return std::exchange(target, value); }

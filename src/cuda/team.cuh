@@ -78,6 +78,9 @@ class BlockTeam {
     bitonicSort(count, threadIdx.x, kThreads, order, [] { __syncthreads(); });
   }
 
+  template <class Address>
+  static __device__ void prefetch(Address&& /*address*/) {}
+
   static __device__ int32_t add(int32_t& target, int32_t value) { return atomicAdd(&target, value); }
   static __device__ int32_t exchange(int32_t& target, int32_t value) { return atomicExch(&target, value); }
   static __device__ int32_t occupy(int32_t& slot, int32_t value) {

@@ -1,10 +1,9 @@
 #include "formats/raw_file.h"
 
-#include <sys/mman.h>
-
 #include <sstream>
 
 #include "formats/error.h"
+#include "formats/huge_pages.h"
 
 namespace pixtrack {
 namespace {
@@ -59,12 +58,8 @@ void RawEvents::read(std::istream& file, uint64_t& bytesLeft) {
 }
 
 void RawEvents::reserve(uint64_t fileBytes) {
-  constexpr size_t kHugePage = 2 << 20;
   words_.reserve((fileBytes + fileBytes / 32) / sizeof(uint32_t) + 1024);
-  // Huge pages halve the time to read the file. It is only advice, so a refusal does no harm.
-  const auto first = reinterpret_cast<uintptr_t>(words_.data());
-  const uintptr_t begin = roundUp(first, kHugePage), end = first + words_.capacity() * sizeof(uint32_t);
-  if (begin < end) madvise(reinterpret_cast<void*>(begin), end - begin, MADV_HUGEPAGE);
+  adviseHugePages(words_.data(), words_.capacity() * sizeof(uint32_t));
 }
 
 void RawEvents::clear() {

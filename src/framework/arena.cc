@@ -3,6 +3,7 @@
 #include <cstdlib>
 
 #include "formats/error.h"
+#include "formats/huge_pages.h"
 
 namespace pixtrack {
 namespace {
@@ -48,6 +49,7 @@ void Arena::reset() {
   if (peak_ > size_ && wanted <= kLargestBlock) {
     std::free(block_);
     block_ = static_cast<std::byte*>(std::aligned_alloc(kCacheLine, wanted));
+    if (block_ != nullptr) adviseHugePages(block_, wanted);
     size_ = block_ != nullptr ? wanted : 0;
   }
   used_ = peak_ = 0;
