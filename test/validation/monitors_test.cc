@@ -179,7 +179,8 @@ TEST(OrderedWriter, RestoresTheOrderHoweverLittleItMayPark) {
         writer.write(event, {});
       }
     };
-    std::array{std::jthread(work), std::jthread(work), std::jthread(work), std::jthread(work)};
+    std::array threads{std::jthread(work), std::jthread(work), std::jthread(work), std::jthread(work)};
+    for (std::jthread& thread : threads) thread.join();
     writer.files().front().commit();
     EXPECT_EQ(readFile(folder.path() / "file"), expected);
   }
