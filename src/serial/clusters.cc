@@ -94,7 +94,7 @@ class Chunk {
  private:
   template <class Int>
   struct Sums {
-    using Four __attribute__((vector_size(kEdges * sizeof(Int)), aligned(16))) = Int;
+    using Four __attribute__((vector_size(kEdges * sizeof(Int)))) = Int;
     Four edge, edgeCharge;
     Int charge;
   };
