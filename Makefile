@@ -14,6 +14,8 @@ PROGRAMS := serial generate $(if $(HAS_NVCC),$(GPU_PROGRAMS))
 BEST := $(if $(HAS_NVCC),cudadev,serial)
 SETTINGS := -DCMAKE_CXX_COMPILER='$(CXX)' -DCUDA_BASE='$(CUDA_BASE)' -DCUDA_ARCH='$(CUDA_ARCH)' \
 	-DUSER_CXXFLAGS='$(USER_CXXFLAGS)' -DUSER_CUDAFLAGS='$(USER_CUDAFLAGS)'
+# Compiling each library as one file more than halves the time to build it and to lint it.
+SETTINGS += -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0
 build = MAKEFLAGS= cmake --build $(BUILD) --parallel $(JOBS) --target
 SOURCES = $(shell git ls-files '*.h' '*.cc' '*.cu' '*.cuh')
 PEER_OPTION = $(if $(PEER),--peer '$(PEER)')

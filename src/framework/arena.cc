@@ -20,6 +20,12 @@ constexpr size_t kLargestBlock = size_t{256} << 20;
 
 }  // namespace
 
+Arena::Arena(size_t limit) : limit_(limit) {
+  constexpr size_t kAverageEvent = 5 << 20;
+  peak_ = kAverageEvent;
+  reset();
+}
+
 Arena::~Arena() {
   freeSpills();
   std::free(block_);

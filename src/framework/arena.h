@@ -27,7 +27,7 @@ class Arena {
   };
 
   /// An event that needs more than `limit` bytes gets an `EventRefused`.
-  explicit Arena(size_t limit) : limit_(limit) {}
+  explicit Arena(size_t limit);
   Arena(const Arena&) = delete;
   Arena& operator=(const Arena&) = delete;
   ~Arena();
