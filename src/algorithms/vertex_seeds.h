@@ -67,7 +67,8 @@ class VertexSeeder {
     float reach = config_.maxDz;
     for (int step = -1; step <= 1; step += 2) {
       for (int32_t j = i + step; j >= 0 && j < in_.size && distance(i, j) <= reach; j += step) {
-        if (!(eligible(j) & isNear(i, j))) continue;
+        const bool allowed = eligible(j), near = isNear(i, j);
+        if (!(allowed & near)) continue;
         if (best != kNone && distance(i, j) == reach && hasEarlierHits(tracks_, in_.track[best], in_.track[j]))
           continue;
         best = j;

@@ -17,7 +17,7 @@ void buildHits(const Setup& setup, const Clusters& input, Arena& arena, Hits& ou
   for (int32_t hit = 0; hit < clusters.size;) {
     const int module = clusters.low[hit] >> kKeyModuleShift;
     buildHit<VectorMemory>(config, layout, setup.conditions.modules[module], clusters, hit, hits, hit);
-    hit += (Ints::load(clusters.low + hit) >> kKeyModuleShift == module && Ints::from(hit) < clusters.size).count();
+    hit += ((Ints::load(clusters.low + hit) >> kKeyModuleShift) == module && Ints::from(hit) < clusters.size).count();
   }
 }
 
