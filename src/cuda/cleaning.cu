@@ -5,7 +5,7 @@
 namespace pixtrack {
 namespace kernels {
 
-constexpr int kCleaningThreads = 512;
+constexpr int kCleaningThreads = 1024;
 
 struct CleaningArrays {
   PerEvent<uint32_t> score;
@@ -15,7 +15,7 @@ struct CleaningArrays {
 };
 
 /// A block for each event.
-__global__ void __launch_bounds__(kCleaningThreads, 2)
+__global__ void __launch_bounds__(kCleaningThreads, 1)
     cleanTracks(const Device<Tracks> allTracks, const DeviceNtuplets ntuplets, const Device<Fits> allFits,
                 const CleaningArrays arrays, const Device<Qualities> qualities) {
   __shared__ int32_t counters[kCleaningCounters];

@@ -207,7 +207,7 @@ void findLinks(const Setup& setup, const Device<Hits>& hits, const LayerStarts& 
   links = batch.table<Links>({"links", 16'384});
   counts.doublets = batch.counters<int64_t>();
   batch.launch("findLinks", setup.countDoublets ? kernels::findLinks<true> : kernels::findLinks<false>,
-               {{batch.width(48, 384), batch.slots(), SearchPlan::kMiddleLayers}, kWarpSize}, plan, setup.config.links,
+               {{batch.width(160, 384), batch.slots(), SearchPlan::kMiddleLayers}, kWarpSize}, plan, setup.config.links,
                lists, candidates, counts);
   batch.launch("keepCircles", kernels::keepCircles, {{batch.width(12, 48), batch.slots()}, kernels::kCircleThreads},
                setup.config.links, hits, layerStarts, lists, candidates, links);

@@ -4,7 +4,8 @@
 namespace pixtrack {
 namespace kernels {
 
-constexpr int kTrackThreads = 768;
+constexpr int kGraphThreads = 1024;
+constexpr int kTrackThreads = 768;  // more would spill registers
 
 struct GraphArrays {
   PerEvent<uint64_t> keys;
@@ -13,10 +14,12 @@ struct GraphArrays {
 };
 
 /// A block for each event.
-__global__ void __launch_bounds__(kTrackThreads)
+__global__ void __launch_bounds__(kGraphThreads, 1)
     buildGraph(const __grid_constant__ ChainRules rules, const Device<Hits> allHits, const Device<Links> links,
                const GraphArrays arrays, const Device<Doublets> output, const Device<Edges> edges) {
-  BlockTeam<kTrackThreads> team;
+  __shared__ int32_t suspectCount;
+  if (threadIdx.x == 0) suspectCount = 0;
+  BlockTeam<kGraphThreads> team;
   const uint32_t slot = blockIdx.x;
   const Hits hits = allHits.filled(slot);
   const GraphScratch scratch{arrays.slots[slot], arrays.keys[slot],         arrays.firstEnd[slot],
@@ -25,14 +28,22 @@ __global__ void __launch_bounds__(kTrackThreads)
   doublets.size = numberDoublets(team, rules, hits, links.filled(slot), scratch, doublets, edges.room(slot));
   if (threadIdx.x == 0) output.rows[slot] = doublets.size;
   if (!rules.fishbone.enabled) return;
-  killFishbones<decltype(team)>(hits, doublets, scratch.fishbones, [&](auto&& f) {
-    team.forEach(doublets.size, [&](int32_t a) {
-      const auto vector = scratch.fishbones.vector<ThreadMemory>(a);
+  const auto forEachEarlierParallel = [&](int32_t a, auto&& f) {
+    const auto vector = scratch.fishbones.vector<ThreadMemory>(a);
 #pragma unroll 1
-      for (int32_t b = scratch.firstDoublet[doublets.outer[a]]; b < a; ++b) {
-        if (areParallel(rules.fishbone, vector, scratch.fishbones.vector<ThreadMemory>(b))) f(a, b);
-      }
-    });
+    for (int32_t b = scratch.firstDoublet[doublets.outer[a]]; b < a; ++b) {
+      if (areParallel(rules.fishbone, vector, scratch.fishbones.vector<ThreadMemory>(b))) f(a, b);
+    }
+  };
+  // Few doublets have a parallel one. Listing those first keeps the warps full in the two passes that follow.
+  int32_t* suspects = scratch.rank;
+  team.filter(doublets.size, suspects, suspectCount, [&](int32_t doublet) {
+    bool any = false;
+    forEachEarlierParallel(doublet, [&](int32_t, int32_t) { any = true; });
+    return Kept{any, doublet};
+  });
+  killFishbones<decltype(team)>(hits, doublets, scratch.fishbones, [&](auto&& f) {
+    team.forEach(suspectCount, [&](int32_t i) { forEachEarlierParallel(suspects[i], f); });
   });
 }
 
@@ -95,10 +106,11 @@ void findTracks(const Setup& setup, const Device<Hits>& hits, const Device<Links
       integers(hits.capacity() + 1),      {batch.scratchColumns<Fishbones>(ends), {}}};
   const Device<Edges> edges{batch.scratchColumns<Edges>(links.capacity()), links.rows};
   const ChainRules rules = chainRules(setup.config);
-  const LaunchShape shape{batch.slots(), kernels::kTrackThreads};
-  batch.launch("buildGraph", kernels::buildGraph, shape, rules, hits, links, arrays, ntuplets.doublets, edges);
+
+  batch.launch("buildGraph", kernels::buildGraph, {batch.slots(), kernels::kGraphThreads}, rules, hits, links, arrays,
+               ntuplets.doublets, edges);
   // The lists take the place of arrays that have done their job.
-  batch.launch("findTracks", kernels::findTracks, shape, rules,
+  batch.launch("findTracks", kernels::findTracks, {batch.slots(), kernels::kTrackThreads}, rules,
                {edges, arrays.slots, arrays.firstEnd, arrays.rank, linkCounts, setup.countDoublets}, tracks, ntuplets,
                counts);
 }
