@@ -6,7 +6,7 @@ add_library(faulty_plugin MODULE EXCLUDE_FROM_ALL faulty_plugin.cc)
 target_link_libraries(faulty_plugin PRIVATE pixtrack_framework)
 add_dependencies(tests mock_gpu faulty_plugin serial generate)
 
-foreach(script command_line_test gpu_programs_test settings_test package_test)
+foreach(script cms_events_test command_line_test gpu_programs_test settings_test package_test)
   add_test(NAME ${script} COMMAND python3 -m pytest -q -p no:cacheprovider "${CMAKE_CURRENT_SOURCE_DIR}/${script}.py")
   set_tests_properties(${script} PROPERTIES ENVIRONMENT "PIXTRACK_BUILD=${PROJECT_BINARY_DIR}")
 endforeach()
