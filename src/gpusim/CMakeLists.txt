@@ -33,7 +33,7 @@ target_compile_options(gpusim_machine PRIVATE -fno-strict-aliasing -fno-trapping
 set_source_files_properties(ptx/parser.cc machine/decoder.cc machine/linker.cc machine/registers.cc ops/control.cc
                             trace/lowering.cc PROPERTIES COMPILE_OPTIONS -O1)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64")
-  target_compile_options(gpusim_machine PRIVATE -march=x86-64-v3)
+  target_compile_options(gpusim_machine PRIVATE -march=x86-64-v3 -mtune=skylake)
 endif()
 
 find_package(ZLIB REQUIRED)
@@ -63,3 +63,6 @@ add_dependencies(gpusim gpusim_runtime)
 
 install(TARGETS gpusim RUNTIME DESTINATION bin)
 install(TARGETS gpusim_runtime LIBRARY DESTINATION lib/gpusim)
+
+# These declare names that their neighbours declare otherwise.
+set_source_files_properties(runtime/missing.cc trace/reader.cc trace/writer.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -55,7 +55,8 @@ Json jsonOf(const KernelProfile& kernel, const Gpu& gpu) {
 
 void printTable(std::vector<KernelProfile> kernels, const Gpu& gpu) {
   std::erase_if(kernels, [](const KernelProfile& kernel) { return kernel.counts[kTimedLaunches] == 0; });
-  std::ranges::sort(kernels, {}, [](const KernelProfile& kernel) { return std::pair(~kernel.counts[kCycles], kernel.name); });
+  std::ranges::sort(kernels, {},
+                    [](const KernelProfile& kernel) { return std::pair(~kernel.counts[kCycles], kernel.name); });
   uint64_t cycles = 0, sampled = 0;
   for (const KernelProfile& kernel : kernels) {
     cycles += kernel.counts[kCycles];

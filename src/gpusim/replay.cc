@@ -13,7 +13,7 @@ namespace gpusim {
 namespace {
 
 template <class Visit>
-void forLaunches(const std::string& trace, const Settings& settings, Visit visit) {
+void forLaunches(const std::string& trace, const Settings& settings, const Visit& visit) {
   uint64_t number = 0, chosen = 0;
   for (const auto& folder : SavedLaunch::list(trace)) {
     SavedLaunch launch(folder);
@@ -42,20 +42,20 @@ std::string describe(const Step& step) {
 
 void replay(const std::string& trace, const Settings& settings) {
   Profile profile;
-  forLaunches(trace, settings,
-              [&, timer = std::make_shared<Timer>(settings.timing, settings.gpu)](SavedLaunch& launch, uint64_t) {
-                const LaunchShape& shape = launch.shape();
-                timer->begin(shape);
-                try {
-                  for (uint64_t block = 0; block < shape.blocks; ++block) {
-                    if (timer->wants(block)) timer->add(launch.block(block));
-                  }
-                } catch (const Error&) {
-                  timer->drain();  // its thread reads the launch's operations
-                  throw;
-                }
-                profile.addLaunch(shape, std::nullopt, timer->end());
-              });
+  Timer timer(settings.timing, settings.gpu);
+  forLaunches(trace, settings, [&](SavedLaunch& launch, uint64_t) {
+    const LaunchShape& shape = launch.shape();
+    timer.begin(shape);
+    try {
+      for (uint64_t block = 0; block < shape.blocks; ++block) {
+        if (timer.wants(block)) timer.add(launch.block(block));
+      }
+    } catch (const Error&) {
+      timer.drain();  // its thread reads the launch's operations
+      throw;
+    }
+    profile.addLaunch(shape, std::nullopt, timer.end());
+  });
   profile.report(settings);
 }
 

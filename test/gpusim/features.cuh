@@ -46,6 +46,7 @@ __global__ void callAll(const __grid_constant__ Table table) {
   if (t >= 40) return;
   staged[t] = fibonacci(t % 10) + lookUp(table, t);
   __syncthreads();
+  if (__syncthreads_count(1) != 40) __trap();
   table.out[t] = functions[t % 2](staged[39 - t]) * scale + kOffsets[t % 2];
 }
 

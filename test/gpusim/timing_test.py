@@ -17,7 +17,7 @@ def extra_cycles(gpusim, gpu, scenario):
     """The description, and for each pair of kernels how much longer the second takes."""
     counters = gpusim.counters("--gpu", gpu, scenario=scenario)
     cycles = [kernel["cycles"] for kernel in counters["kernels"]]
-    return counters["gpu"], [second - first for first, second in zip(cycles[::2], cycles[1::2])]
+    return counters["gpu"], [second - first for first, second in zip(cycles[::2], cycles[1::2], strict=True)]
 
 
 def near(values, scale=1):
@@ -107,7 +107,7 @@ def test_the_files_of_a_trace(gpusim):
     assert words[4::2] == [str(65536 * block + warp) for block in range(4) for warp in range(4)]
     first, second = records("trace/Kernel0/trace_0.raw"), records("trace/Kernel0/trace_1.raw")
     assert [(opcode, load) for opcode, load, _, address in first if address] == [(LOAD, 1), (LOAD, 1), (STORE, 0)]
-    assert [b[3] - a[3] for a, b in zip(first, second) if a[3]] == [128] * 3
+    assert [b[3] - a[3] for a, b in zip(first, second, strict=True) if a[3]] == [128] * 3
     assert first[-1][0] == EXIT
     dump = gpusim("--dump", "trace").stdout
     assert dump.startswith("launch 1: addVectors, 4 blocks of 128 threads\n")
@@ -117,7 +117,9 @@ def test_the_files_of_a_trace(gpusim):
 def test_warps_that_leave_early_are_padded_with_barriers(gpusim):
     gpusim("--trace", "trace", scenario="calls")
     warps = [records(f"trace/Kernel0/trace_{warp}.raw") for warp in range(3)]
-    assert [sum(record[0] == BARRIER for record in warp) for warp in warps] == [1, 1, 1]
+    for warp in warps:
+        first, second = (index for index, record in enumerate(warp) if record[0] == BARRIER)
+        assert second - first >= 4, "Macsim crashes on two barriers in one fetch"
     kinds = {record[:3] for warp in warps for record in warp}
     assert len(kinds) == len({pc for _, _, pc in kinds})
 

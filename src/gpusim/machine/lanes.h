@@ -49,16 +49,30 @@ template <class T, class Test>
   return mask;
 }
 
+// Left to themselves, compilers move these few vectors through the stack in halves.
+template <class T>
+struct Chunk {
+  using Vector [[gnu::vector_size(32), gnu::aligned(4), gnu::may_alias]] = Bits<T>;
+  static constexpr int kLanes = 32 / sizeof(T);
+
+  static Vector& at(T* lanes) { return *reinterpret_cast<Vector*>(lanes); }
+  static const Vector& at(const T* lanes) { return *reinterpret_cast<const Vector*>(lanes); }
+};
+
+template <class T>
+[[gnu::always_inline]] inline void copyLanes(T* to, const T* from) {
+  using C = Chunk<T>;
+  for (int lane = 0; lane < kLanes; lane += C::kLanes) C::at(to + lane) = C::at(from + lane);
+}
+
 /// to[i] = bit i of mask ? chosen[i] : other[i]
 template <class T>
 [[gnu::always_inline]] inline void select(T* to, Mask mask, const T* chosen, const T* other) {
-  using B = Bits<T>;
-  alignas(32) Lanes<T> result;
-  for (int lane = 0; lane < kLanes; ++lane) {
-    const B keep = -B((mask & kLaneBit<B>[lane]) == 0);
-    result[lane] = std::bit_cast<T>((std::bit_cast<B>(chosen[lane]) & ~keep) | (std::bit_cast<B>(other[lane]) & keep));
+  using C = Chunk<T>;
+  for (int lane = 0; lane < kLanes; lane += C::kLanes) {
+    const auto idle = (Chunk<Bits<T>>::at(&kLaneBit<Bits<T>>[lane]) & Bits<T>(mask)) == 0;
+    C::at(to + lane) = idle ? C::at(other + lane) : C::at(chosen + lane);
   }
-  for (int lane = 0; lane < kLanes; ++lane) to[lane] = result[lane];
 }
 
 template <class T>

@@ -22,7 +22,7 @@ bool isBarrier(const Path& path) { return path.instruction().control == Control:
 
 Warp::Warp(Block& block, int index) : block(block), grid(block.grid), index(index), stackBytes_(grid.stackBytes) {
   const Launch& launch = grid.launch;
-  for (int lane = 0; lane < kLanes && uint64_t(index * kLanes + lane) < volume(launch.block); ++lane) {
+  for (int lane = 0; lane < kLanes && uint64_t(index) * kLanes + lane < volume(launch.block); ++lane) {
     const Extent position = coordinates(index * kLanes + lane, launch.block);
     for (int axis = 0; axis < 3; ++axis) threadIndex[axis][lane] = position[axis];
     threads_ |= laneBit(lane);

@@ -55,17 +55,13 @@ class Warp {
     return reinterpret_cast<Stored<T>*>(banks_[0] + operand.offset);
   }
   template <class T>
-  void write(const Operand& operand, const T* values, Mask mask) {
+  [[gnu::always_inline]] void write(const Operand& operand, const T* values, Mask mask) {
     T* to = target<T>(operand);
-    if (mask == kAllLanes) {
-      for (int lane = 0; lane < kLanes; ++lane) to[lane] = values[lane];
-    } else {
-      select(to, mask, values, to);
-    }
+    mask == kAllLanes ? copyLanes(to, values) : select(to, mask, values, to);
   }
   template <class T>
   void broadcast(const Operand& operand, T value, Mask mask) {
-    Lanes<T> values;
+    alignas(32) Lanes<T> values;
     values.fill(value);
     write(operand, values.data(), mask);
   }

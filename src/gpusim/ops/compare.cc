@@ -46,7 +46,7 @@ bool passes(T a, T b) {
   if constexpr (kTest == Test::kLess) return a < b;
   if constexpr (kTest == Test::kLessOrEqual) return a <= b;
   if constexpr (kTest == Test::kDifferent) return (a < b) | (b < a);
-  return (a == a) & (b == b);  // NOLINT(misc-redundant-expression): false for a NaN
+  if constexpr (kTest == Test::kOrdered) return !std::isunordered(a, b);
 }
 
 [[gnu::noinline]] void deliver(Warp& warp, const Instruction& instruction, Mask result, Mask mask) {

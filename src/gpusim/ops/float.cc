@@ -7,15 +7,6 @@
 namespace gpusim {
 namespace {
 
-// Idle lanes become 1, since the leftovers in them can be subnormal, and slow.
-template <class T>
-[[gnu::always_inline]] inline Lanes<T> argument(const Warp& warp, const Operand& operand, Mask mask) {
-  Lanes<T> values;
-  values.fill(1);
-  select(values.data(), mask, warp.read<T>(operand), values.data());
-  return values;
-}
-
 template <class T, class Op, size_t kArity>
 [[gnu::noinline]] void evaluate(Lanes<T>& __restrict out, const std::array<Lanes<T>, kArity>& in) {
   [&]<size_t... kIndex>(std::index_sequence<kIndex...>) {
@@ -34,9 +25,11 @@ template <class T, size_t kArity>
   constexpr std::array kHostRounding{FE_TONEAREST, FE_TOWARDZERO, FE_DOWNWARD, FE_UPWARD};
   const uint32_t mode = instruction.mode;
   alignas(32) std::array<Lanes<T>, kArity> in;
-  alignas(32) Lanes<T> out;
+  alignas(32) Lanes<T> out, ones;
+  ones.fill(1);
   for (size_t i = 0; i < kArity; ++i) {
-    in[i] = argument<T>(warp, instruction.in[i], mask);
+    // Idle lanes become 1, since the leftovers in them can be subnormal, and slow.
+    select(in[i].data(), mask, warp.read<T>(instruction.in[i]), ones.data());
     if (mode & kFlush) flush(in[i]);
   }
   if (mode & kRoundingBits) std::fesetround(kHostRounding[mode & kRoundingBits]);
@@ -67,7 +60,7 @@ template <bool kMaximum, class T>
 T extreme(T a, T b) {
   const Bits<T> x = std::bit_cast<Bits<T>>(a), y = std::bit_cast<Bits<T>>(b);
   const T ofEquals = std::bit_cast<T>(kMaximum ? x & y : x | y);
-  return a == b ? ofEquals : (a != a || (kMaximum ? a < b : b < a)) ? b : a;
+  return a == b ? ofEquals : (std::isnan(a) || (kMaximum ? a < b : b < a)) ? b : a;
 }
 
 void copySign(Decoder& decoder) {

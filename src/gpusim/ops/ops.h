@@ -20,7 +20,7 @@ Decoder::Rules controlRules();
 
 /// Applies Op to all 32 lanes, which vectorises, or with kSparse only to the enabled ones.
 template <bool kSparse, class Op, class Out, class... In>
-void applyOp(Warp& warp, const Instruction& instruction, Mask mask) {
+[[gnu::flatten]] void applyOp(Warp& warp, const Instruction& instruction, Mask mask) {
   [&]<size_t... kIndex>(std::index_sequence<kIndex...>) {
     [&](const Stored<In>*... in) {
       if constexpr (kSparse) {

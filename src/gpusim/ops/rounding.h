@@ -37,7 +37,7 @@ T saturated(T value) {
 /// Single precision has one NaN on a GPU.
 template <class T>
 T canonical(T value) {
-  if constexpr (sizeof(T) == 4) return value == value ? value : std::bit_cast<float>(0x7fffffff);
+  if constexpr (sizeof(T) == 4) return std::isnan(value) ? std::bit_cast<float>(0x7fffffff) : value;
   return value;
 }
 

@@ -32,7 +32,8 @@ constexpr uint32_t kMagic = 0xBA55ED50;
 constexpr uint16_t kPtx = 1, kCubin = 2;
 
 /// A cubin's section .nv.info is a list of attributes, of which one pairs a symbol with its count of registers.
-std::map<std::string_view, int> registerCounts(const char* elf) {
+std::map<std::string_view, int> registerCounts(std::string_view cubin) {
+  const char* elf = cubin.data();
   constexpr uint8_t kSized = 4, kRegisterCount = 0x2f;
   const auto header = loadFrom<Elf64_Ehdr>(elf);
   const auto section = [&](size_t index) {
@@ -83,7 +84,7 @@ DeviceCode unpackFatbin(const void* wrapper, int computeCapability) {
   DeviceCode code{ptx.substr(0, ptx.find('\0')), architecture, {}};
   if (!images[kCubin].empty()) {
     const std::string_view cubin = best(images[kCubin]).second;
-    if (cubin.starts_with(ELFMAG)) code.registers = registerCounts(cubin.data());
+    if (cubin.starts_with(ELFMAG)) code.registers = registerCounts(cubin);
   }
   return code;
 }

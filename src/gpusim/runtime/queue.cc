@@ -105,7 +105,7 @@ void Queue::reach(const Tasks& goals) {
   while (!ready.empty()) {
     const auto choice =
         order_.seed ? ready.begin() + random_() % ready.size() : std::ranges::max_element(ready, {}, &Task::number);
-    const auto task = *choice;
+    const auto task = std::move(*choice);
     ready.erase(choice);
     execute(*task);
     for (const auto& follower : needed[task.get()].followers) {

@@ -6,6 +6,7 @@ namespace gpusim {
 
 void finishWarps(BlockTrace& block, const Operation& barrier, const Operation& exit) {
   std::vector<size_t> passed;
+  passed.reserve(block.warps.size());
   for (const auto& steps : block.warps) {
     passed.push_back(
         std::ranges::count_if(steps, [](const Step& step) { return step.operation->opcode == Opcode::BAR; }));
@@ -15,6 +16,7 @@ void finishWarps(BlockTrace& block, const Operation& barrier, const Operation& e
     std::vector<Step>& steps = block.warps[warp];
     steps.insert(steps.end(), most - passed[warp], {.operation = &barrier});
     steps.push_back({.operation = &exit, .active = kAllLanes});
+    steps.shrink_to_fit();
   }
 }
 

@@ -3,6 +3,7 @@
 #include <zlib.h>
 
 #include <algorithm>
+#include <cmath>
 #include <span>
 
 #include "gpusim/output_file.h"
@@ -14,6 +15,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr uint64_t kMaxBlocks = 65536;
+constexpr size_t kFetchWidth = 4, kReadBatch = 1000;  // Macsim's
 
 // Below the kernels' own PCs.
 constexpr Operation kBarrier{.opcode = Opcode::BAR, .pc = 0xfd0, .target = 0xfe0};
@@ -26,11 +28,29 @@ BlockTrace excerpt(const BlockTrace& block, Range range) {
     auto& kept = part.warps.emplace_back();
     uint64_t number = 0;
     for (const Step& step : std::span(steps).first(steps.size() - 1)) {
-      if (range.contains(number += !step.continues)) kept.push_back(step);
+      number += !step.continues;
+      if (range.contains(number)) kept.push_back(step);
     }
   }
   finishWarps(part, kBarrier, kExit);
   return part;
+}
+
+/// Macsim crashes on two barriers in one fetch, and runs the last record if that is alone in its batch. NOPs avoid
+/// both.
+std::vector<MacsimRecord> recordsOf(const std::vector<Step>& steps) {
+  const MacsimRecord padding = MacsimRecord::of({.operation = &kPadding});
+  std::vector<MacsimRecord> records;
+  size_t nextBarrier = 0;
+  for (const Step& step : steps) {
+    if (step.operation->opcode == Opcode::BAR) {
+      records.resize(std::max(records.size(), nextBarrier), padding);
+      nextBarrier = records.size() + kFetchWidth;
+    }
+    records.push_back(MacsimRecord::of(step));
+  }
+  if (records.size() % kReadBatch == 1) records.insert(records.end() - 1, padding);
+  return records;
 }
 
 /// Macsim holds at most 128 cores, reads clocks to a tenth of a GHz, and wants a power of two of sets.
@@ -58,8 +78,8 @@ clock_gpu {clock:.1f}
 clock_llc {clock:.1f}
 clock_noc {clock:.1f}
 clock_mc {clock:.1f}
-width {schedulers}
-fetch_wdith {schedulers}
+width {width}
+fetch_wdith {width}
 rob_size 1024
 schedule ooo
 gpu_sched 1
@@ -92,15 +112,15 @@ forward_progress_limit 10000000
 debug_trace_read 0
 debug_print_trace 0
 )",
-      fmt::arg("name", gpu.name), fmt::arg("cores", cores), fmt::arg("warps", gpu.maxWarps),
-      fmt::arg("blocks", residentBlocks), fmt::arg("schedulers", gpu.schedulers), fmt::arg("clock", gigahertz),
-      fmt::arg("sharedBytes", std::bit_ceil(gpu.sharedKiB * 1024u)), fmt::arg("sharedLatency", gpu.sharedLatency),
-      fmt::arg("l1Sets", sets(gpu.l1KiB, kL1Ways)), fmt::arg("l1Ways", kL1Ways), fmt::arg("l1Latency", gpu.l1Latency),
-      fmt::arg("slices", kSlices), fmt::arg("l2Sets", l2Sets),
-      fmt::arg("l2Ways", std::max(gpu.l2KiB * 1024 / kLineBytes / kSlices / l2Sets, 1)),
+      fmt::arg("name", gpu.name), fmt::arg("width", kFetchWidth), fmt::arg("cores", cores),
+      fmt::arg("warps", gpu.maxWarps), fmt::arg("blocks", residentBlocks), fmt::arg("schedulers", gpu.schedulers),
+      fmt::arg("clock", gigahertz), fmt::arg("sharedBytes", std::bit_ceil(gpu.sharedKiB * 1024u)),
+      fmt::arg("sharedLatency", gpu.sharedLatency), fmt::arg("l1Sets", sets(gpu.l1KiB, kL1Ways)),
+      fmt::arg("l1Ways", kL1Ways), fmt::arg("l1Latency", gpu.l1Latency), fmt::arg("slices", kSlices),
+      fmt::arg("l2Sets", l2Sets), fmt::arg("l2Ways", std::max(gpu.l2KiB * 1024 / kLineBytes / kSlices / l2Sets, 1)),
       fmt::arg("l2Latency", std::max(gpu.l2Latency - gpu.l1Latency, 1)), fmt::arg("controllers", kControllers),
       fmt::arg("channels", kChannels),
-      fmt::arg("busBytes", std::max(int(dramBytesPerCycle / kControllers / kChannels + 0.5), 1)));
+      fmt::arg("busBytes", std::max(std::lround(dramBytesPerCycle / kControllers / kChannels), 1L)));
 }
 
 int residentBlocks(const Gpu& gpu, const LaunchShape& shape) {
@@ -153,10 +173,7 @@ void TraceWriter::add(std::shared_ptr<const BlockTrace> block) {
 }
 
 void TraceWriter::writeWarp(uint64_t id, const std::vector<Step>& steps) {
-  std::vector<MacsimRecord> records(steps.size());
-  std::ranges::transform(steps, records.begin(), MacsimRecord::of);
-  // Macsim would run the last record too if it were alone in its batch of 1000.
-  if (records.size() % 1000 == 1) records.insert(records.end() - 1, MacsimRecord::of({.operation = &kPadding}));
+  const std::vector<MacsimRecord> records = recordsOf(steps);
 
   const fs::path path = draft_ / kernelFolder() / fmt::format("trace_{}.raw", id);
   gzFile file = gzopen(path.c_str(), "wb1");
