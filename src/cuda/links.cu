@@ -47,8 +47,9 @@ class StraightPairs {
         outputCount_(outputCount) {}
 
   /// Takes rows `first` to `first + kMiddles`, short of `end`. Returns a share of their doublets, if it is to count.
+  /// It sets `end` to 0 once the output is far too small, so that an event with too many links is refused quickly.
   template <bool kCount>
-  __device__ __forceinline__ int32_t run(int32_t first, int32_t end) {
+  __device__ __forceinline__ int32_t run(int32_t first, int32_t& end) {
     first_ = first;
     const int32_t row = first + middleIndex();
     const SortedHit middle = load(min(row, end - 1));
@@ -79,6 +80,8 @@ class StraightPairs {
       });
       testQueued(0, queued);
       if (!__any_sync(kWholeWarp, place > kInnerPerPass)) return doublets;
+      // Only crowded hits get here, so ordinary ones never wait for the count.
+      if (reserveForWarp(outputCount_, 0) / 4 >= uint32_t(output_.size)) return end = 0;
     }
   }
 
@@ -161,8 +164,8 @@ __global__ void __launch_bounds__(kWarpSize, kLoneWarpsPerSm)
   if (lists.rows.overflows(slot)) return;
   const MiddleLayer layer = plan.middles[blockIdx.z];
   const int32_t* binStart = lists.binStart[slot];
-  const int32_t begin = binStart[layer.list * plan.binStarts()],
-                end = binStart[layer.list * plan.binStarts() + kPhiBins];
+  const int32_t begin = binStart[layer.list * plan.binStarts()];
+  int32_t end = binStart[layer.list * plan.binStarts() + kPhiBins];
   const Links output = candidates.room(slot);
   StraightPairs pairs(plan, layer, straightness(config, layer.theta), lists.rows.room(slot).row, binStart, storage,
                       output, candidates.rows[slot]);

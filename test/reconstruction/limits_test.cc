@@ -43,6 +43,14 @@ TEST_F(Limits, AnEventPastTheMemoryLimitIsRefusedAndTheOthersAreUnharmed) {
                    {refused, first, refused, second, first, refused, refused});
 }
 
+TEST_F(Limits, ASearchForLinksThatStopsEarlyIsRunAgainInFull) {
+  // Its hits are crowded enough for the GPU to give up on a table that is far too small.
+  const Feds jet = denseJet(160);
+  const Result wanted = reconstruct(setup, jet);
+  setup.startingRows = 1;
+  expectEverywhere({jet}, {wanted});
+}
+
 TEST_F(Limits, WhateverTheMemoryLimitAnEventIsRightOrRefused) {
   const std::vector<Feds> events{ordinaryEvent(1), ordinaryEvent(0), ordinaryEvent(1)};
   const std::vector<Result> wanted{reconstruct(setup, events[0]), reconstruct(setup, events[1])};
