@@ -3,6 +3,7 @@
 #include <nvtx3/nvToolsExt.h>
 
 #include <algorithm>
+#include <mutex>
 
 namespace pixtrack {
 namespace {
@@ -57,6 +58,9 @@ size_t DeviceChain::bytesFor(uint32_t slots, Capacities& capacities) {
 
 void DeviceChain::resize(uint32_t slots, const Capacities& capacities) {
   const ProfilerRange range("resize");
+  // Freeing memory may wait for the whole GPU, which CUDA forbids while any thread captures on it.
+  static std::mutex oneAtATime;
+  const std::scoped_lock lock(oneAtATime);
   graph_.reset();
   memory_.reset();
   pinned_.reset();
