@@ -107,7 +107,7 @@ TEST_F(Limits, MoreThan524288Doublets) {
   EXPECT_GT(check(overlay(pack(pixels), ordinaryEvent())).doublets.all, 524'288);
 }
 
-TEST_F(Limits, MoreThan32768Tracks) { EXPECT_GT(check(denseJet(160)).tracks.size(), 32'768); }
+TEST_F(Limits, MoreThan32768Tracks) { EXPECT_GT(check(denseJet(170)).tracks.size(), 32'768); }
 
 }  // namespace
 }  // namespace pixtrack::test
