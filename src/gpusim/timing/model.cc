@@ -133,9 +133,14 @@ inline bool TimingModel::step(WarpState& warp, uint64_t& now) {
   const Operation& operation = *warp.next->operation;
   const Unit unit = units_[uint8_t(operation.opcode)];
   if (unit != kFree && warp.next->active && operation.opcode != EXIT && !fetch(warp, operation.pc, now)) return true;
-  Moment operands = unit == kFlow ? warp.backlog : 0;
+  Moment operands = 0;
   for (int i = 0; i < operation.inputs; ++i) {
     if (operation.in[i] < warp.registers.size()) operands = std::max(operands, warp.registers[operation.in[i]]);
+  }
+  if (unit == kFlow) {
+    // A predicate takes longer to reach the branch unit than to reach the next arithmetic.
+    const int detour = std::max(gpu_.branchLatency - gpu_.integer.latency, 0);
+    operands = std::max(operands + moment(detour, Stall{}), warp.backlog);
   }
   if (unit == kFree) {
     produce(warp, operation, operands);
