@@ -1,13 +1,15 @@
 // Any text is either refused with an Error, or parsed, decoded and lowered.
 
+#include <filesystem>
+
 #include "gpusim/error.h"
 #include "gpusim/trace/lowering.h"
 
 // Random bytes would take hours to become a kernel, so every run starts from one.
 extern "C" int LLVMFuzzerInitialize(int* count, char*** arguments) {
-  static char seed[] = "-seed_inputs=" SEED;
+  static std::string seed = "-seed_inputs=" + std::filesystem::path(__FILE__).replace_extension("ptx").string();
   static std::vector<char*> extended(*arguments, *arguments + *count + 1);
-  extended.insert(extended.begin() + 1, seed);
+  extended.insert(extended.begin() + 1, seed.data());
   *arguments = extended.data();
   ++*count;
   return 0;

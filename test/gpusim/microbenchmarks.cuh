@@ -28,8 +28,10 @@ template <Level kLevel, int kTimes>
 __global__ void chase(unsigned long long* start) {
   auto* at = start;
 #pragma unroll 64
-  for (int i = 0; i < kTimes * kSteps; ++i)
-    at = reinterpret_cast<unsigned long long*>(kLevel == kL1 ? __ldca(at) : __ldcg(at));
+  for (int i = 0; i < kTimes * kSteps; ++i) {
+    if (kLevel == kL1) asm volatile("ld.global.ca.u64 %0, [%0];" : "+l"(at));
+    if (kLevel != kL1) asm volatile("ld.global.cg.u64 %0, [%0];" : "+l"(at));
+  }
   start[1] = *at;
 }
 
@@ -37,8 +39,8 @@ __global__ void chase(unsigned long long* start) {
 inline unsigned long long* ring(int lines) {
   constexpr int kStride = 16;
   auto* device = allocate<unsigned long long>(lines * kStride);
-  std::vector<unsigned long long*> next(lines * kStride);
-  for (int i = 0; i < lines; ++i) next[i * kStride] = device + (i + 1) % lines * kStride;
+  std::vector<uintptr_t> next(lines * kStride);
+  for (int i = 0; i < lines; ++i) next[i * kStride] = uintptr_t(device + (i + 1) % lines * kStride);
   OK(cudaMemcpy(device, next.data(), next.size() * sizeof next[0], cudaMemcpyHostToDevice));
   return device;
 }
@@ -81,8 +83,9 @@ constexpr int kStreamBytes = 1 << 21, kStreamThreads = 512;
 
 template <Level kLevel, int kTimes>
 __global__ void stream(const int4* in, int* out) {
-  const int4 v =
-      __ldcg(in + (blockIdx.x * kStreamThreads + threadIdx.x) % (kLevel == kL2 ? kStreamBytes / sizeof(int4) : ~0u));
+  in += (blockIdx.x * kStreamThreads + threadIdx.x) % (kLevel == kL2 ? kStreamBytes / sizeof(int4) : ~0u);
+  int4 v;
+  asm("ld.global.cg.v4.u32 {%0, %1, %2, %3}, [%4];" : "=r"(v.x), "=r"(v.y), "=r"(v.z), "=r"(v.w) : "l"(in));
   if (v.x | v.y | v.z | v.w) *out = 1;
 }
 

@@ -13,7 +13,8 @@ void load(Warp& warp, const Instruction& instruction, Mask mask) {
   request.serve(mask, [&](Mask lanes) {
     for (int i = 0; i < instruction.outputs; ++i) {
       alignas(32) Lanes<Register> out;
-      for (int lane = 0; lane < kLanes; ++lane) out[lane] = Register(loadFrom<T>(request.at(lane) + i * sizeof(T)));
+      // NOLINTNEXTLINE(bugprone-signed-char-misuse): ld.s8 extends the sign
+      for (int lane = 0; lane < kLanes; ++lane) out[lane] = loadFrom<T>(request.at(lane) + i * sizeof(T));
       warp.write(instruction.out[i], out.data(), lanes);
     }
     return 0;
