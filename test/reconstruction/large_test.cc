@@ -27,9 +27,9 @@ TEST_F(Large, Pileup500FitsInFourGigabytes) {
   setup.streamMemory = size_t{4} << 30;
   setup.countDoublets = false;
   const Feds event = collisions(10, 500);
-  const Result result = reconstruct(setup, event);
-  EXPECT_GT(result.tracks.size(), 100'000) << result.refusal;
-  expectEverywhere({event}, {result});
+  const Result result = Job(*targets().back().make(), setup, {&event, 1}).results()[0];
+  EXPECT_GT(result.tracks.size(), 1'000'000) << result.refusal;
+  EXPECT_EQ(difference(result, reconstruct(setup, event)), "");
 }
 
 TEST_F(Large, OneInNinePixelsOfTwoLayersIsRefused) {
@@ -37,6 +37,16 @@ TEST_F(Large, OneInNinePixelsOfTwoLayersIsRefused) {
   refused.refusal = "it has more than the limit of " + std::to_string(kMaxHits) + " hits";
   expectEverywhere({pack(grid(0, firstModule(kB3), 3)), ordinaryEvent()},
                    {refused, reconstruct(setup, ordinaryEvent())});
+}
+
+TEST_F(Large, NoiseWithBillionsOfLinksIsRefused) {
+  setup.streamMemory = 512 << 20;
+  setup.countDoublets = false;
+  const std::vector<Feds> events{pack(grid(0, kBarrelModules, 9)), ordinaryEvent()};
+  const auto backend = targets()[0].make();
+  const auto results = Job(*backend, setup, events).results();
+  EXPECT_NE(results[0].refusal.find("more than"), std::string::npos) << results[0].refusal;
+  EXPECT_EQ(difference(results[1], reconstruct(setup, ordinaryEvent())), "");
 }
 
 TEST_F(Large, CmsEventsFollowTheRules) {

@@ -35,7 +35,7 @@ TEST_F(Limits, EveryOptionalTableGrowsFromOneRow) {
 }
 
 TEST_F(Limits, AnEventPastTheMemoryLimitIsRefusedAndTheOthersAreUnharmed) {
-  const Feds manyWords{frame(1200, std::vector(1 << 20, payloadWord(1, 1, 2)))}, manyTracks = denseJet(160);
+  const Feds manyWords{frame(1200, std::vector(1 << 20, payloadWord(1, 1, 2)))}, manyTracks = denseJet(200);
   const Result first = reconstruct(setup, ordinaryEvent(0)), second = reconstruct(setup, ordinaryEvent(1));
   const Result refused = refusedForMemory(4);
   setup.streamMemory = 4 << 20;
@@ -45,7 +45,7 @@ TEST_F(Limits, AnEventPastTheMemoryLimitIsRefusedAndTheOthersAreUnharmed) {
 
 TEST_F(Limits, ASearchForLinksThatStopsEarlyIsRunAgainInFull) {
   // Its hits are crowded enough for the GPU to give up on a table that is far too small.
-  const Feds jet = denseJet(160);
+  const Feds jet = denseJet(200);
   const Result wanted = reconstruct(setup, jet);
   setup.startingRows = 1;
   expectEverywhere({jet}, {wanted});
