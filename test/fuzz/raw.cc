@@ -1,0 +1,17 @@
+#include "fuzz/fuzzer.h"
+#include "fuzz/small_event.h"
+#include "reference/reference.h"
+
+// The input is a raw.bin. Its first event, if the file is whole, must be reconstructed as the plain rules say.
+namespace pixtrack::test {
+
+std::string seed() { return toBytes(smallEvent()); }
+
+void fuzz(const std::string& input) {
+  static const Setup setup{.conditions = eventGenerator().conditions(), .countDoublets = true};
+  if (RawEvents(input).size() == 0) return;
+  const Feds event = toFeds(input);
+  expectNo(reference::audit(detector(), setup.config, event, reconstructEverywhere(setup, event)));
+}
+
+}  // namespace pixtrack::test

@@ -1,0 +1,33 @@
+#include <sstream>
+
+#include "fuzz/fuzzer.h"
+#include "fuzz/small_event.h"
+#include "program/config_file.h"
+
+// The input is an INI file. Settings that are accepted must survive being printed, and be safe to use.
+namespace pixtrack::test {
+
+std::string seed() {
+  std::istringstream all(formatConfig({}));
+  std::string bare;
+  for (std::string line; std::getline(all, line);) {
+    line = line.substr(0, line.find_first_of("#;"));
+    if (!line.empty()) bare += line + '\n';
+  }
+  return bare;
+}
+
+void fuzz(const std::string& input) {
+  static Setup setup{eventGenerator().conditions()};
+  const auto read = [](const std::string& text) { return readConfig({TemporaryFile(text).path}, {}); };
+  setup.config = read(input);
+  const std::string printed = formatConfig(setup.config);
+  try {
+    expectNo(formatConfig(read(printed)) == printed ? "" : "the printed settings read back as others");
+  } catch (const Error& error) {
+    expectNo(error.what());
+  }
+  reconstructEverywhere(setup, smallEvent());
+}
+
+}  // namespace pixtrack::test
