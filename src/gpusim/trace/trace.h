@@ -13,17 +13,15 @@
 namespace gpusim {
 
 // NVIDIA's instructions, with Macsim's numbers for them.
-#define GPUSIM_OPCODES(X)                                                                                              \
-  X(FADD, 0)                                                                                                           \
-  X(FFMA, 4)                                                                                                           \
-  X(FMNMX, 5)                                                                                                          \
-  X(FMUL, 6)                                                                                                           \
-  X(FSETP, 10) X(MUFU, 12) X(DADD, 22) X(DFMA, 23) X(DMUL, 24) X(DSETP, 25) X(FLO, 29) X(IADD3, 32) X(IMAD, 36)        \
-      X(IMNMX, 38) X(ISETP, 43) X(LOP3, 46) X(POPC, 48) X(SHF, 49) X(F2F, 54) X(F2I, 55) X(I2F, 56) X(I2I, 57)         \
-          X(MOV, 60) X(SEL, 64) X(SHFL, 66) X(LD, 71) X(LDC, 72) X(LDG, 73) X(LDL, 74) X(LDS, 75) X(ST, 77) X(STG, 78) \
-              X(STL, 79) X(STS, 80) X(MATCH, 81) X(ATOM, 83) X(ATOMS, 84) X(ATOMG, 85) X(RED, 86) X(MEMBAR, 90)        \
-                  X(BRA, 132) X(CALL, 138) X(EXIT, 139) X(RET, 145) X(WARPSYNC, 148) X(BAR, 151) X(NOP, 156)           \
-                      X(S2R, 159) X(VOTE, 162)
+// clang-format off
+#define GPUSIM_OPCODES(X) \
+  X(FADD, 0) X(FFMA, 4) X(FMNMX, 5) X(FMUL, 6) X(FSETP, 10) X(MUFU, 12) X(DADD, 22) X(DFMA, 23) X(DMUL, 24) \
+  X(DSETP, 25) X(FLO, 29) X(IADD3, 32) X(IMAD, 36) X(IMNMX, 38) X(ISETP, 43) X(LOP3, 46) X(POPC, 48) X(SHF, 49) \
+  X(F2F, 54) X(F2I, 55) X(I2F, 56) X(I2I, 57) X(MOV, 60) X(SEL, 64) X(SHFL, 66) X(LD, 71) X(LDC, 72) X(LDG, 73) \
+  X(LDL, 74) X(LDS, 75) X(ST, 77) X(STG, 78) X(STL, 79) X(STS, 80) X(MATCH, 81) X(ATOM, 83) X(ATOMS, 84) \
+  X(ATOMG, 85) X(RED, 86) X(MEMBAR, 90) X(BRA, 132) X(CALL, 138) X(EXIT, 139) X(RET, 145) X(WARPSYNC, 148) \
+  X(BAR, 151) X(NOP, 156) X(S2R, 159) X(VOTE, 162)
+// clang-format on
 
 #define GPUSIM_ENUMERATOR(name, number) name = (number),
 enum class Opcode : uint8_t { GPUSIM_OPCODES(GPUSIM_ENUMERATOR) };
