@@ -8,8 +8,8 @@ namespace pixtrack::test {
 inline const Feds& smallEvent() {
   static const Feds event = [] {
     Random random(1, 0);
-    std::vector<Shot> shots;
-    for (int i = 0; i < 6; ++i) shots.push_back({2, 0.3 + 0.01 * i, 0.1 + 0.07 * i * i, 1, random.sign()});
+    std::vector<Shot> shots(6);
+    for (int i = 0; i < 6; ++i) shots[i] = {2, 0.3 + 0.01 * i, 0.1 + 0.07 * i * i, 1, random.sign()};
     Feds feds = pack(shoot(shots, random));
     std::erase_if(feds, [](const Fed& fed) { return fed.payload().empty(); });
     return feds;

@@ -32,10 +32,10 @@ Errors errorsOf(FitMethod method, double lowestPt, double highestPt) {
   Random random(1, 0);
   Errors errors;
   for (int event = 0; event < 200; ++event) {
-    std::vector<Shot> shots;
+    std::array<Shot, kShots> shots;
     for (int i = 0; i < kShots; ++i) {
-      shots.push_back({random.uniform(lowestPt, highestPt), (i + event / 200.0) * kTurn / kShots,
-                       std::sinh(random.uniform(-2.5, 2.5)), random.uniform(-5, 5), random.sign()});
+      shots[i] = {random.uniform(lowestPt, highestPt), (i + event / 200.0) * kTurn / kShots,
+                  std::sinh(random.uniform(-2.5, 2.5)), random.uniform(-5, 5), random.sign()};
     }
     for (const Track& track : reconstruct(setup, pack(shoot(shots, random))).tracks) {
       for (const Shot& shot : shots) {

@@ -30,9 +30,10 @@ TEST_F(HardPixels, ASinglePixelIsAHitEvenInTheFirstOrLastCorner) {
 }
 
 TEST_F(HardPixels, HitsInOneLayerMakeNoTrack) {
-  std::vector<Feds> events;
-  for (int layer = 0; layer < kLayers; ++layer)
-    events.push_back(pack(grid(firstModule(layer), firstModule(layer) + 9, 140)));
+  std::vector<Feds> events(kLayers);
+  for (int layer = 0; layer < kLayers; ++layer) {
+    events[layer] = pack(grid(firstModule(layer), firstModule(layer) + 9, 140));
+  }
   for (const Result& result : checkAll(events)) {
     EXPECT_EQ(result.hits.size(), 9 * 2 * 3);
     EXPECT_TRUE(result.tracks.empty());

@@ -70,7 +70,7 @@ TEST_F(Properties, AwkwardClustersFollowTheRules) {
     Pixels pixels = blots();
     const auto key = [](const Pixel& pixel) { return pixelKey(pixel.module, pixel.column, pixel.row); };
     if (i % 3 > 0)
-      std::ranges::stable_sort(pixels, {}, [&](const Pixel& p) { return key(p) >> (i % 3 == 1 ? 0 : 17); });
+      std::ranges::sort(pixels, {}, [&](const Pixel& p) { return key(p) >> (i % 3 == 1 ? 0 : kKeyModuleShift); });
     events.push_back(pack(pixels));
   }
   for (const Result& result : checkAll(events)) EXPECT_GT(result.hits.size(), 10);
@@ -116,8 +116,8 @@ TEST_F(Properties, TheOrderOfEventsChangesNothing) {
   std::vector<Feds> events{someCollisions(2), ordinaryEvent(0), ordinaryEvent(0), {}, {}, pack(blots())};
   for (int round = 0; round < 2; ++round) {
     shuffle(events, random);
-    std::vector<Result> wanted;
-    for (const Feds& event : events) wanted.push_back(reconstruct(setup, event));
+    std::vector<Result> wanted(events.size());
+    for (size_t i = 0; i < events.size(); ++i) wanted[i] = reconstruct(setup, events[i]);
     expectEverywhere(events, wanted);
   }
 }
@@ -126,8 +126,8 @@ TEST_F(Properties, StreamsInFlightTogetherDoNotDisturbEachOther) {
   const std::vector<Feds> events{someCollisions(0), someCollisions(0), someCollisions(1)};
   for (const Target& target : targets()) {
     const auto backend = target.make();
-    std::vector<std::unique_ptr<Job>> jobs;
-    for (int i = 0; i < 3; ++i) jobs.push_back(std::make_unique<Job>(*backend, setup, std::span(&events[i], 1), i));
+    std::array<std::unique_ptr<Job>, 3> jobs;
+    for (int i = 0; i < 3; ++i) jobs[i] = std::make_unique<Job>(*backend, setup, std::span(&events[i], 1), i);
     for (const auto& job : jobs) job->startBatch();
     for (int i : {1, 2, 0}) {
       jobs[i]->finishBatch();

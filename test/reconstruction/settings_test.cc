@@ -73,10 +73,10 @@ TEST_F(Settings, TheWidestWindowInAzimuth) {
 }
 
 TEST_F(Settings, DbscanAndIterativeVertices) {
-  // Two collisions that are within reach of each other, but not near, joined by nothing.
+  // Two collisions that are within reach of each other, but not near.
   Random random(1, 0);
-  std::vector<Shot> shots;
-  for (int i = 0; i < 20; ++i) shots.push_back({3, 0.3 * i, 0.3, i % 2 * 0.06});
+  std::vector<Shot> shots(20);
+  for (int i = 0; i < 20; ++i) shots[i] = {3, 0.3 * i, 0.3, i % 2 * 0.06};
   const Feds pair = pack(shoot(shots, random));
   config.vertices.splitMinNdof = 1000;
   config.vertices.maxChi2FirstFit = 5000;

@@ -81,9 +81,8 @@ TEST_F(HardTracks, TracksCrossTheWrapOfTheAzimuth) {
 }
 
 TEST_F(HardTracks, ANarrowJetPutsHundredsOfDoubletsOnAHit) {
-  std::vector<Shot> shots;
-  for (int i = 0; i < 330; ++i)
-    shots.push_back({5, random.uniform(0.3, 0.34), random.uniform(-0.8, 0.8), 0, random.sign()});
+  std::vector<Shot> shots(330);
+  for (Shot& shot : shots) shot = {5, random.uniform(0.3, 0.34), random.uniform(-0.8, 0.8), 0, random.sign()};
   Pixels pixels = shootThinly(shots, random);
   int inB1 = 0;
   std::erase_if(pixels, [&](const Pixel& pixel) { return layerOf(pixel.module) == kB1 && ++inB1 > 8; });
@@ -109,8 +108,8 @@ TEST_F(HardTracks, VerticesThatLoseAllTheirTracksAreDropped) {
 }
 
 TEST_F(HardTracks, CloseVerticesAreSplit) {
-  std::vector<Shot> shots;
-  for (int i = 0; i < 60; ++i) shots.push_back(centralShot(i % 2 * 0.03));
+  std::vector<Shot> shots(60);
+  for (int i = 0; i < 60; ++i) shots[i] = centralShot(i % 2 * 0.03);
   const Feds event = pack(shoot(shots, random));
   config.vertices.maxNearChi2 = 1e4;
   EXPECT_EQ(check(event).vertices.size(), 2);

@@ -48,9 +48,10 @@ bool passesQuality(const QualityConfig& config, const Track& track, double slack
 
 std::vector<Quality> clean(const std::vector<Hit>& hits, const std::vector<Track>& tracks) {
   using enum Quality;
-  std::vector<Quality> quality;
-  for (const Track& t : tracks)
-    quality.push_back(!t.fitted ? kDuplicate : t.status == FitStatus::kAccepted ? kLoose : kBad);
+  std::vector<Quality> quality(tracks.size(), kDuplicate);
+  for (size_t t = 0; t < tracks.size(); ++t) {
+    if (tracks[t].fitted) quality[t] = tracks[t].status == FitStatus::kAccepted ? kLoose : kBad;
+  }
 
   const auto demote = [&](std::vector<int> group, const std::vector<Quality>& state, auto beats) {
     std::erase_if(group, [&](int t) { return state[t] != kLoose; });
