@@ -9,9 +9,9 @@ ruff format --check
 ruff check
 mypy
 
-tidy=(clang-tidy-19 --quiet --extra-arg=-Wno-unknown-warning-option --extra-arg=-fno-caret-diagnostics)
+tidy=(clang-tidy-19 --quiet --config-file=.clang-tidy --extra-arg=-Wno-unknown-warning-option --extra-arg=-fno-caret-diagnostics)
 # The instruction sets share their source, so one is enough.
-run-clang-tidy-19 -quiet -p "$build" -extra-arg=-Wno-unknown-warning-option -extra-arg=-fno-caret-diagnostics \
+run-clang-tidy-19 -quiet -p "$build" -config-file .clang-tidy -extra-arg=-Wno-unknown-warning-option -extra-arg=-fno-caret-diagnostics \
   '^(?!.*pixtrack_(baseline|avx512)).*\.(cc|cxx)$'
 
 # What this build does not compile: the fuzzers, the examples, and CUDA, which clang reads as host code.
@@ -23,5 +23,5 @@ mkdir -p "$stubs"
 touch "$stubs"/{texture_fetch_functions.h,curand_mtgp32_kernel.h}
 git ls-files 'src/*.cu' | sed 's/.*/#include "&"/' >"$stubs/kernels.cu"
 { echo "$stubs/kernels.cu" && git ls-files 'test/*.cu' 'examples/*.cu'; } |
-  xargs -P "$(nproc)" -I{} "${tidy[@]}" --config-file=.clang-tidy {} -- "${flags[@]}" -I. -x cuda --cuda-host-only \
+  xargs -P "$(nproc)" -I{} "${tidy[@]}" {} -- "${flags[@]}" -I. -x cuda --cuda-host-only \
     --cuda-path="$cuda_base" -nocudalib -Wno-unknown-cuda-version -isystem "$stubs" -isystem "$cuda_base/include/cccl"

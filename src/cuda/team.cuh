@@ -92,7 +92,7 @@ class BlockTeam {
   template <class Beats>
   static __device__ __forceinline__ void keepBest(uint64_t& best, uint64_t candidate, Beats&& beats) {
     auto* target = reinterpret_cast<unsigned long long*>(&best);
-    for (uint64_t seen = __ldcg(target); beats(candidate, seen);) {
+    for (uint64_t seen = *static_cast<volatile uint64_t*>(&best); beats(candidate, seen);) {
       const uint64_t expected = seen;
       seen = atomicCAS(target, expected, candidate);
       if (seen == expected) return;
