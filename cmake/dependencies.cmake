@@ -4,7 +4,8 @@ list(APPEND CMAKE_PREFIX_PATH "${PIXTRACK_EXTERNAL}")
 
 find_package(Threads REQUIRED)
 find_package(TBB 2021 REQUIRED)
-find_package(Boost 1.74 REQUIRED COMPONENTS program_options)
+# By its own name, as a system that has only some of Boost would not look for the rest in external/.
+find_package(boost_program_options 1.74 CONFIG REQUIRED)
 find_package(fmt 8 REQUIRED)
 find_package(nlohmann_json 3.9 REQUIRED)
 find_path(HIGHWAY_INCLUDE_DIR hwy/highway.h REQUIRED)

@@ -7,7 +7,7 @@ file(CONFIGURE OUTPUT recorded_counts.inc CONTENT "{${rows}}\n")
 add_library(pixtrack_generator STATIC built_in_conditions.cc collisions.cc digitizer.cc event_generator.cc fed_packer.cc
                                       geometry.cc reference_counts.cc transport.cc)
 target_include_directories(pixtrack_generator PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
-target_link_libraries(pixtrack_generator PUBLIC pixtrack_formats PRIVATE Boost::boost)
+target_link_libraries(pixtrack_generator PUBLIC pixtrack_formats PRIVATE Boost::headers)
 
 add_executable(generate main.cc sample_folder.cc)
 target_link_libraries(generate PRIVATE pixtrack_generator pixtrack_serial Boost::program_options TBB::tbb)
