@@ -20,7 +20,6 @@ fi
 
 declare -A package_of=(
   [oneapi/tbb/version.h]=libtbb-dev
-  [boost/program_options/version.hpp]=libboost-program-options-dev
   [hwy/highway.h]=libhwy-dev
   [fmt/core.h]=libfmt-dev
   [xxhash.h]=libxxhash-dev
@@ -35,6 +34,10 @@ for header in "${!package_of[@]}"; do
   printf '#if !__has_include(<%s>)\n#error\n#endif\n' "$header" |
     "$compiler" -I "$here/usr/include" -E -x c++ - >/dev/null 2>&1 || missing+=("${package_of[$header]}")
 done
+# Boost's headers come without its libraries.
+boost=libboost_program_options.so
+[[ -e $("$compiler" -print-file-name=$boost) ]] || compgen -G "$here/usr/lib/*/$boost" >/dev/null ||
+  missing+=(libboost-program-options-dev)
 if [[ ${1:-} == --tests ]] && ! python3 -c 'import pytest' 2>/dev/null; then missing+=(python3-pytest); fi
 [[ ${#missing[@]} == 0 ]] && exit
 
