@@ -4,8 +4,6 @@ list(APPEND CMAKE_PREFIX_PATH "${PIXTRACK_EXTERNAL}")
 
 find_package(Threads REQUIRED)
 find_package(TBB 2021 REQUIRED)
-# By its own name, as a system that has only some of Boost would not look for the rest in external/.
-find_package(boost_program_options 1.74 CONFIG REQUIRED)
 find_package(fmt 8 REQUIRED)
 find_package(nlohmann_json 3.9 REQUIRED)
 find_path(HIGHWAY_INCLUDE_DIR hwy/highway.h REQUIRED)
@@ -22,3 +20,11 @@ target_link_libraries(highway INTERFACE "${HIGHWAY_LIBRARY}")
 add_library(xxhash INTERFACE)
 target_include_directories(xxhash SYSTEM INTERFACE "${XXHASH_INCLUDE_DIR}")
 target_compile_definitions(xxhash INTERFACE XXH_INLINE_ALL)
+
+# Boost's own CMake files cannot cope with headers on the system and a library in external/.
+find_path(BOOST_INCLUDE_DIR boost/program_options.hpp REQUIRED)
+find_library(BOOST_OPTIONS_LIBRARY boost_program_options REQUIRED)
+add_library(Boost::headers INTERFACE IMPORTED)
+target_include_directories(Boost::headers INTERFACE "${BOOST_INCLUDE_DIR}")
+add_library(Boost::program_options INTERFACE IMPORTED)
+target_link_libraries(Boost::program_options INTERFACE Boost::headers "${BOOST_OPTIONS_LIBRARY}")
