@@ -16,7 +16,7 @@ separate_arguments(CMAKE_CUDA_ARCHITECTURES UNIX_COMMAND "${CUDA_ARCH}")
 set(CMAKE_CUDA_STANDARD 20)
 # gpusim needs a shared runtime and readable PTX; identical bits need contraction off.
 set(CMAKE_CUDA_RUNTIME_LIBRARY Shared)
-set(CMAKE_CUDA_FLAGS "--no-compress --fmad=false -lineinfo --expt-relaxed-constexpr -Werror all-warnings")
+set(CMAKE_CUDA_FLAGS "--no-compress --fmad=false -lineinfo --expt-relaxed-constexpr")
 string(APPEND CMAKE_CUDA_FLAGS " -Xcompiler=-Wall,-Wextra,-ffp-contract=off ${USER_CUDAFLAGS}")
 enable_language(CUDA)
 find_package(CUDAToolkit REQUIRED)

@@ -42,6 +42,7 @@ add_library(gpusim_model STATIC ${sources} settings.cc profile.cc
             trace/trace.cc trace/macsim_record.cc trace/reader.cc trace/writer.cc)
 target_link_libraries(gpusim_model PUBLIC fmt::fmt nlohmann_json::nlohmann_json ZLIB::ZLIB Threads::Threads)
 target_compile_options(gpusim_model PRIVATE -O2)
+target_link_libraries(gpusim_machine PRIVATE gpusim_model)
 set_source_files_properties(settings.cc profile.cc PROPERTIES COMPILE_OPTIONS -O0)
 
 # In a folder of its own, where no program finds it by accident.

@@ -16,6 +16,8 @@ set_source_files_properties(arithmetic_test.cc warp_test.cc PROPERTIES COMPILE_O
 add_executable(gpusim_scenarios EXCLUDE_FROM_ALL scenarios.cu)
 set_target_properties(gpusim_scenarios PROPERTIES CUDA_ARCHITECTURES 90)
 target_include_directories(gpusim_scenarios PRIVATE "${PROJECT_SOURCE_DIR}/test")
+# Its recursion spills registers on purpose.
+target_compile_options(gpusim_scenarios PRIVATE -Xptxas=--disable-warnings)
 add_dependencies(tests gpusim gpusim_scenarios)
 
 foreach(script checks_test timing_test)
