@@ -106,13 +106,12 @@ PIXTRACK_INLINE LineFit<Real> fitBrokenLine(const ReferenceHelix<Real, kHits>& h
   const Real u1 = helix.normalOffset[1] - line.product(line.coupling(1), kinks);
   const Real step = line.inverseStep(0), slope = (u1 - u0) * step;
 
-  const Real scale = 1.0 / (helix.cosine - slope * helix.sine);
-  const Real zip = (u0 - slope * helix.path[0]) * scale;
-  const Real cotPerSlope = scale * scale, zipPerSlope = (zip * helix.sine - helix.path[0]) * scale;
+  const auto [cotTheta, zip, cotPerSlope, zipPerSlope, zipPerOffset] =
+      LineAtBeam<Real>(helix, helix.path[0], u0, slope);
   const Vector2<Real> cotGradient{-cotPerSlope * step, cotPerSlope * step};
-  const Vector2<Real> zipGradient{scale - zipPerSlope * step, zipPerSlope * step};
+  const Vector2<Real> zipGradient{zipPerOffset - zipPerSlope * step, zipPerSlope * step};
   const Real scattering = helix.scattering[0];
-  return {.cotTheta = (helix.sine + slope * helix.cosine) * scale,
+  return {.cotTheta = cotTheta,
           .zip = zip,
           .chi2 = line.product(kinks, kinks),
           .varCot = line.covariance(cotGradient, cotGradient) + cotPerSlope * cotPerSlope * scattering,

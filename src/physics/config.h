@@ -93,7 +93,8 @@ struct FitConfig {
   bool allFiveHits = false;
   double field = 0.0114256972711507;  ///< GeV/cm
   double radiationLengthsPerCm = 0.06 / 16;
-  double scatteringScale = 0.7;
+  double scatteringScale = 0.7;            ///< of the broken line
+  double riemannScatteringEnergy = 0.015;  ///< GeV
   double maxScatteringPt = 20;
 };
 

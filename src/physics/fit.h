@@ -34,10 +34,17 @@ struct FitHit {
   }
 };
 
+/// Highland's formula: the variance of the angle after `length` of material. `scale` is a constant over p².
+template <class Real>
+PIXTRACK_INLINE Real scatteringOver(const FitConfig& config, Real scale, Real length) {
+  const Real thickness = magnitude(length) * config.radiationLengthsPerCm;
+  return scale * thickness * square(1.0 + 0.038 * logarithm(thickness));
+}
+
 /// The helix through the first, middle and last hit, and each hit as seen from it.
 template <class Real, int kHits>
 struct ReferenceHelix {
-  Real charge, radius;
+  Real charge, radius, inverseMomentum2;
   Real cosine, sine;                                           ///< of the dip angle
   std::array<Vector2<Real>, kHits> radial;                     ///< unit vectors from the centre
   std::array<Real, kHits> arc, radialOffset, radialVariance;   ///< in x-y
@@ -80,14 +87,10 @@ struct ReferenceHelix {
       normalVariance[i] = variances[1];
     }
 
-    // Highland's formula.
-    const Real pt = lesser(config.field * radius, Real(config.maxScatteringPt));
-    const Real scale = config.scatteringScale * square(0.0136) * square(cosine / pt);
+    inverseMomentum2 = square(cosine / lesser(config.field * radius, Real(config.maxScatteringPt)));
+    const Real scale = config.scatteringScale * square(0.0136) * inverseMomentum2;
     PIXTRACK_UNROLL
-    for (int i = 0; i < kHits - 1; ++i) {
-      const Real thickness = magnitude(path[i + 1] - path[i]) * config.radiationLengthsPerCm;
-      scattering[i] = scale * thickness * square(1.0 + 0.038 * logarithm(thickness));
-    }
+    for (int i = 0; i < kHits - 1; ++i) scattering[i] = scatteringOver(config, scale, path[i + 1] - path[i]);
   }
 };
 
@@ -101,6 +104,23 @@ template <class Real>
 struct LineFit {
   Real cotTheta, zip, chi2;
   Real varCot, covCotZip, varZip;
+};
+
+/// A line in s-z, from its offset from the reference helix at `path` and its slope against it.
+template <class Real>
+struct LineAtBeam {
+  Real cotTheta, zip;
+  Real cotPerSlope, zipPerSlope, zipPerOffset;
+
+  template <int kHits>
+  PIXTRACK_INLINE LineAtBeam(const ReferenceHelix<Real, kHits>& helix, Real path, Real offset, Real slope) {
+    const Real scale = 1.0 / (helix.cosine - slope * helix.sine);
+    cotTheta = (helix.sine + slope * helix.cosine) * scale;
+    zip = (offset - slope * path) * scale;
+    cotPerSlope = scale * scale;
+    zipPerSlope = (zip * helix.sine - path) * scale;
+    zipPerOffset = scale;
+  }
 };
 
 /// In the order of `Fits::values`.

@@ -8,27 +8,30 @@
 // the circle, so the fit is linear and needs no eigenvector.
 namespace pixtrack {
 
-/// The covariance of the hits' distances from the circle, as L D L'.
+/// The covariance of the hits' distances from the track, as L D L'. At each hit the track scatters by all the material
+/// since the hit before, and that turns the rest of it.
 template <class Real, int kHits>
-class RadialCovariance {
+class ScatteredCovariance {
  public:
   using AtHits = std::array<Real, kHits>;
 
-  PIXTRACK_INLINE RadialCovariance(const ReferenceHelix<Real, kHits>& helix,
-                                   const std::array<FitHit<Real>, kHits>& hits) {
-    // Scattering at one hit turns the rest of the track about it.
-    const auto arm = [&](int from, int to) { return cross(helix.radial[from], hits[to].xy() - hits[from].xy()); };
-    const auto kink = [&](int at) {
-      return (at == 0 ? helix.scattering[0] : helix.scattering[at - 1] + helix.scattering[at]) / square(helix.cosine);
-    };
+  /// `flown` is the path up to each hit, and `arm(from, to)` how far a unit turn at one hit moves a later one.
+  template <class Arm>
+  PIXTRACK_INLINE ScatteredCovariance(const FitConfig& config, Real inverseMomentum2, const AtHits& variance,
+                                      const AtHits& flown, Arm&& arm) {
+    const Real scale = square(config.riemannScatteringEnergy) * inverseMomentum2;
+    std::array<Real, kHits - 1> kink;
+    PIXTRACK_UNROLL
+    for (int i = 0; i < kHits - 1; ++i)
+      kink[i] = scatteringOver(config, scale, i == 0 ? flown[0] : flown[i] - flown[i - 1]);
     PIXTRACK_UNROLL
     for (int i = 0; i < kHits; ++i) {
       AtHits row;  // of L D
       PIXTRACK_UNROLL
       for (int j = 0; j <= i; ++j) {
-        row[j] = j == i ? helix.radialVariance[i] : Real(0.0);
+        row[j] = j == i ? variance[i] : Real(0.0);
         PIXTRACK_UNROLL
-        for (int k = 0; k < j; ++k) row[j] = row[j] + kink(k) * arm(k, i) * arm(k, j) - row[k] * lower_[j][k];
+        for (int k = 0; k < j; ++k) row[j] = row[j] + kink[k] * arm(k, i) * arm(k, j) - row[k] * lower_[j][k];
         if (j < i) lower_[i][j] = row[j] * weight_[j];
       }
       weight_[i] = 1.0 / row[i];
@@ -49,6 +52,15 @@ class RadialCovariance {
     PIXTRACK_UNROLL
     for (int i = 0; i < kHits; ++i) sum = sum + a[i] * weight_[i] * b[i];
     return sum;
+  }
+
+  /// Takes the best multiple of `column` out of `values`, and returns it. `variance` is 1 over the column's own
+  /// product.
+  PIXTRACK_INLINE Real removeShare(const AtHits& column, Real variance, AtHits& values) const {
+    const Real share = product(column, values) * variance;
+    PIXTRACK_UNROLL
+    for (int i = 0; i < kHits; ++i) values[i] = values[i] - share * column[i];
+    return share;
   }
 
  private:
@@ -72,7 +84,7 @@ struct PlaneFit {
 
 /// Least squares by Gram-Schmidt, from the hits' 1, u, w and v.
 template <class Real, int kHits>
-PIXTRACK_INLINE PlaneFit<Real> fitPlane(const RadialCovariance<Real, kHits>& covariance,
+PIXTRACK_INLINE PlaneFit<Real> fitPlane(const ScatteredCovariance<Real, kHits>& covariance,
                                         std::array<std::array<Real, kHits>, 4> columns) {
   PIXTRACK_UNROLL
   for (auto& column : columns) covariance.decorrelate(column);
@@ -82,11 +94,7 @@ PIXTRACK_INLINE PlaneFit<Real> fitPlane(const RadialCovariance<Real, kHits>& cov
   for (int p = 0; p < 3; ++p) {
     variance[p] = 1.0 / covariance.product(columns[p], columns[p]);
     PIXTRACK_UNROLL
-    for (int q = p + 1; q < 4; ++q) {
-      share[p][q] = covariance.product(columns[p], columns[q]) * variance[p];
-      PIXTRACK_UNROLL
-      for (int i = 0; i < kHits; ++i) columns[q][i] = columns[q][i] - share[p][q] * columns[p][i];
-    }
+    for (int q = p + 1; q < 4; ++q) share[p][q] = covariance.removeShare(columns[p], variance[p], columns[q]);
   }
   const Real zero(0.0), one(1.0), c = share[2][3], b = share[1][3] - c * share[1][2];
   return {.best = {share[0][3] - b * share[0][1] - c * share[0][2], b, c},
@@ -136,12 +144,13 @@ PIXTRACK_INLINE CircleFit<Real> circleOf(const PlaneFit<Real>& plane, Vector2<Re
 }
 
 template <class Real, int kHits>
-PIXTRACK_INLINE CircleFit<Real> fitRiemannCircle(const ReferenceHelix<Real, kHits>& helix,
+PIXTRACK_INLINE CircleFit<Real> fitRiemannCircle(const FitConfig& config, const ReferenceHelix<Real, kHits>& helix,
                                                  const std::array<FitHit<Real>, kHits>& hits) {
   const Vector2<Real> origin = hits[0].xy(), radial = helix.radial[0];
   const Real side = select(cross(radial, hits[1].xy() - origin) > 0.0, Real(1.0), Real(-1.0));
   const Vector2<Real> v = side * radial, u{-v.y, v.x};  // v points to the track's right
   std::array<std::array<Real, kHits>, 4> columns;
+  std::array<Real, kHits> flown;
   PIXTRACK_UNROLL
   for (int i = 0; i < kHits; ++i) {
     const Vector2<Real> point = hits[i].xy() - origin;
@@ -149,8 +158,45 @@ PIXTRACK_INLINE CircleFit<Real> fitRiemannCircle(const ReferenceHelix<Real, kHit
     columns[1][i] = dot(u, point);
     columns[2][i] = norm2(point);
     columns[3][i] = dot(v, point);
+    flown[i] = helix.arc[i] / helix.cosine;
   }
-  return circleOf(fitPlane<Real, kHits>({helix, hits}, columns), origin, u, v);
+  const auto arm = [&](int from, int to) { return cross(helix.radial[from], hits[to].xy() - hits[from].xy()); };
+  const ScatteredCovariance<Real, kHits> covariance(config, helix.inverseMomentum2 / square(helix.cosine),
+                                                    helix.radialVariance, flown, arm);
+  return circleOf(fitPlane<Real, kHits>(covariance, columns), origin, u, v);
+}
+
+/// The offsets from the reference helix in s-z, as a straight line along its path.
+template <class Real, int kHits>
+PIXTRACK_INLINE LineFit<Real> fitStraightLine(const FitConfig& config, const ReferenceHelix<Real, kHits>& helix,
+                                              const std::array<FitHit<Real>, kHits>& hits) {
+  std::array<Real, kHits> flown, one, path = helix.path, offset = helix.normalOffset;
+  PIXTRACK_UNROLL
+  for (int i = 0; i < kHits; ++i) {
+    // The benchmark measures from z = 0, wherever the track starts.
+    flown[i] = squareRoot(square(helix.arc[i]) + square(hits[i].z()));
+    one[i] = Real(1.0);
+  }
+  const ScatteredCovariance<Real, kHits> covariance(
+      config, helix.inverseMomentum2, helix.normalVariance, flown,
+      [&](int from, int to) { return magnitude(flown[to] - flown[from]); });
+  covariance.decorrelate(one);
+  covariance.decorrelate(path);
+  covariance.decorrelate(offset);
+
+  // At the mean path, the errors of the offset and of the slope are independent.
+  const Real varOffset = 1.0 / covariance.product(one, one);
+  const Real meanPath = covariance.removeShare(one, varOffset, path);
+  const Real meanOffset = covariance.removeShare(one, varOffset, offset);
+  const Real varSlope = 1.0 / covariance.product(path, path), slope = covariance.removeShare(path, varSlope, offset);
+
+  const LineAtBeam<Real> line(helix, meanPath, meanOffset, slope);
+  return {.cotTheta = line.cotTheta,
+          .zip = line.zip,
+          .chi2 = covariance.product(offset, offset),
+          .varCot = square(line.cotPerSlope) * varSlope,
+          .covCotZip = line.cotPerSlope * line.zipPerSlope * varSlope,
+          .varZip = square(line.zipPerSlope) * varSlope + square(line.zipPerOffset) * varOffset};
 }
 
 }  // namespace pixtrack

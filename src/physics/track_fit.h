@@ -8,9 +8,9 @@ namespace pixtrack {
 template <FitMethod kMethod, int kHits, class Real>
 PIXTRACK_INLINE FitValues<Real> fitTrack(const FitConfig& config, const std::array<FitHit<Real>, kHits>& hits) {
   const ReferenceHelix<Real, kHits> helix(config, hits);
-  // A straight line fitted with scattering in the hits' covariance is the broken line, so both methods share it.
   if constexpr (kMethod == FitMethod::kRiemann) {
-    return fitValues<kHits>(config, fitRiemannCircle<Real, kHits>(helix, hits), fitBrokenLine(helix));
+    return fitValues<kHits>(config, fitRiemannCircle<Real, kHits>(config, helix, hits),
+                            fitStraightLine<Real, kHits>(config, helix, hits));
   } else {
     return fitValues<kHits>(config, fitBrokenCircle<Real, kHits>(helix, hits), fitBrokenLine(helix));
   }

@@ -135,7 +135,8 @@ void addTracks(std::vector<Setting>& list, LinkConfig& links, FishboneConfig& fi
       .flag("allFiveHits", fit.allFiveHits, "fit the fifth hit of a track too")
       .number("field", fit.field, 1e-5, 1, "GeV/cm; pT over the radius")
       .number("radiationLengthsPerCm", fit.radiationLengthsPerCm, 1e-6, 1, "1/cm")
-      .number("scatteringScale", fit.scatteringScale, 0.001, 1000, "a factor on the variance of scattering")
+      .number("scatteringScale", fit.scatteringScale, 0.001, 1000, "a factor on the broken line's scattering variance")
+      .number("riemannScatteringEnergy", fit.riemannScatteringEnergy, 1e-4, 1, "GeV, in Highland's formula")
       .number("maxScatteringPt", fit.maxScatteringPt, 0.001, 1e4, "GeV; harder tracks scatter like this");
 }
 

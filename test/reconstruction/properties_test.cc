@@ -46,7 +46,7 @@ class Properties : public EveryBackend {
     toss(fishbone.enabled, fit.allFiveHits);
     fishbone.minCosineSquared = 1 - 1e-5 * random.uniform(0.5, 20);
     fit.method = FitMethod(random.below(2));
-    vary(fit.field, fit.radiationLengthsPerCm, fit.scatteringScale, fit.maxScatteringPt);
+    vary(fit.field, fit.radiationLengthsPerCm, fit.scatteringScale, fit.riemannScatteringEnergy, fit.maxScatteringPt);
     vary(quality.chi2Scale, quality.chi2MaxPt, quality.chi2Coefficients[0], quality.chi2Coefficients[1]);
     for (TrackLimits* limits : {&quality.triplet, &quality.longer}) vary(limits->minPt, limits->maxTip, limits->maxZip);
     vertices.method = VertexMethod(random.below(3));

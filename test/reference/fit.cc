@@ -23,11 +23,12 @@ struct Helix {
   Vector arc{}, path{}, height{}, offset{};  // s, S, Z and y
   Vector lineVariance{}, circleVariance{};
 
-  Real scattering(size_t from) const {
-    const Real x = std::abs(path[from + 1] - path[from]) * config.radiationLengthsPerCm;
+  Real highland(Real energy, Real length) const {
+    const Real x = std::abs(length) * config.radiationLengthsPerCm;
     const Real p = std::min<Real>(config.maxScatteringPt, config.field * radius), term = 1 + 0.038L * std::log(x);
-    return config.scatteringScale * 0.0136L * 0.0136L * x * term * term / (p * p * (1 + m * m));
+    return energy * energy * x * term * term / (p * p * (1 + m * m));
   }
+  Real scattering(size_t from) const { return config.scatteringScale * highland(0.0136L, path[from + 1] - path[from]); }
   Real beta(size_t i) const { return scattering(i - 1) + scattering(i); }
 };
 
@@ -115,12 +116,13 @@ Estimate brokenLineCircle(const Helix& x) {
 }
 
 /// The covariance of the hits' offsets from the track, given how far a unit turn at one hit moves a later one.
-Matrix withScattering(const Helix& x, const Vector& variances, Real scale, const auto& arm) {
+Matrix withScattering(const Helix& x, const Vector& variances, Real scale, const Vector& flown, const auto& arm) {
   Matrix covariance = diagonal(variances);
   for (size_t i = 0; i < x.n; ++i) {
     for (size_t j = 0; j < x.n; ++j) {
       for (size_t k = 0; k < std::min(i, j); ++k) {
-        covariance[i][j] += scale * (k == 0 ? x.scattering(0) : x.beta(k)) * arm(k, i) * arm(k, j);
+        const Real kink = x.highland(x.config.riemannScatteringEnergy, flown[k] - (k == 0 ? 0 : flown[k - 1]));
+        covariance[i][j] += scale * kink * arm(k, i) * arm(k, j);
       }
     }
   }
@@ -133,10 +135,11 @@ Estimate straightLineInZ(const Helix& x) {
     for (size_t i = 0; i < x.n; ++i) all.push_back(x.height[i] - line[0] - line[1] * (x.path[i] - x.path[0]));
     return all;
   };
-  const auto arm = [&](size_t from, size_t to) { return x.path[to] - x.path[from]; };
-  return leastSquares(2, residuals, withScattering(x, x.lineVariance, 1, arm)).transformed([&](const Vector& line) {
-    return atBeam(x, line[0], line[1]);
-  });
+  Vector flown;
+  for (size_t i = 0; i < x.n; ++i) flown.push_back(std::hypot(x.path[i], x.height[i]));
+  const auto arm = [&](size_t from, size_t to) { return std::abs(flown[to] - flown[from]); };
+  return leastSquares(2, residuals, withScattering(x, x.lineVariance, 1, flown, arm))
+      .transformed([&](const Vector& line) { return atBeam(x, line[0], line[1]); });
 }
 
 /// The plane y = a + b x + c (x² + y²), in the frame of the first hit and the reference helix's direction there.
@@ -156,8 +159,11 @@ Estimate riemannCircle(const Helix& x) {
     const Point direction(1 - 2 * c * crossing, b);
     return moved({arg(direction * ahead), 0, -2 * c / abs(direction)}, x.point[0] + Point(0, crossing) * ahead);
   };
+  Vector flown;
+  for (const Real s : x.arc) flown.push_back(s / x.c);
   const auto arm = [&](size_t from, size_t to) { return cross(x.outward[from], x.point[to] - x.point[from]); };
-  return leastSquares(3, residuals, withScattering(x, x.circleVariance, 1 + x.m * x.m, arm)).transformed(parameters);
+  return leastSquares(3, residuals, withScattering(x, x.circleVariance, 1 + x.m * x.m, flown, arm))
+      .transformed(parameters);
 }
 
 }  // namespace
