@@ -25,8 +25,11 @@ foreach(part IN LISTS parts)
       target_compile_features(${target} INTERFACE cxx_std_20)
       set(export EXPORT Pixtrack)
     endif()
+    # A library keeps its folder: in lib/, gpusim's runtime would take the place of NVIDIA's.
+    get_target_property(libraries ${target} LIBRARY_OUTPUT_DIRECTORY)
+    cmake_path(RELATIVE_PATH libraries BASE_DIRECTORY "${PROJECT_BINARY_DIR}")
     install(TARGETS ${target} ${export} RUNTIME_DEPENDENCY_SET dependencies
-            RUNTIME DESTINATION bin LIBRARY DESTINATION lib INCLUDES DESTINATION include/pixtrack)
+            RUNTIME DESTINATION bin LIBRARY DESTINATION "${libraries}" INCLUDES DESTINATION include/pixtrack)
   endforeach()
 endforeach()
 

@@ -62,8 +62,5 @@ target_compile_options(gpusim PRIVATE -O0)
 target_link_libraries(gpusim PRIVATE gpusim_model Boost::program_options)
 add_dependencies(gpusim gpusim_runtime)
 
-install(TARGETS gpusim RUNTIME DESTINATION bin)
-install(TARGETS gpusim_runtime LIBRARY DESTINATION lib/gpusim)
-
 # These declare names that their neighbours declare otherwise.
 set_source_files_properties(runtime/missing.cc trace/reader.cc trace/writer.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

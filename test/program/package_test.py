@@ -36,6 +36,15 @@ def test_the_programs_generate_a_sample_and_validate_it(prefix, run, build):
     assert Path("result.json").exists()
 
 
+@pytest.mark.parametrize("name", ["cuda", "cudadev"])
+def test_the_gpu_programs_load_nvidias_runtime(prefix, run, name):
+    program = prefix / "bin" / name
+    if not program.exists():
+        pytest.skip("built without CUDA")
+    assert "CountValidator: all 2 events passed validation" in run(program, "--validation").lines
+    assert not list(prefix.glob("lib/libcudart*"))
+
+
 def test_the_example_program_finds_what_serial_does(prefix, examples, run):
     run(prefix / "bin/serial", "--output", ".")
     rows = [line.split(",") for line in Path("counts.csv").read_text().splitlines()[1:]]
