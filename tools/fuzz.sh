@@ -8,7 +8,7 @@ build=${BUILD_FUZZ:-$root/build-fuzz}
 compiler=${CLANGXX:-clang++-19}
 seconds=${1:-600}
 fuzzers=("${@:2}")
-[ ${#fuzzers[@]} -gt 0 ] || fuzzers=(raw conditions truth settings ptx)
+[ ${#fuzzers[@]} -gt 0 ] || fuzzers=(raw conditions truth counts settings ptx)
 [[ $seconds =~ ^[1-9][0-9]*$ ]] || { echo "fuzz.sh takes a whole number of seconds, not '$seconds'" >&2; exit 2; }
 command -v "$compiler" >/dev/null || { echo "Fuzzing needs $compiler: install clang-19, or set CLANGXX" >&2; exit 1; }
 
@@ -21,8 +21,8 @@ cmake --build "$build" --parallel "${JOBS:-$(nproc)}" --target "${fuzzers[@]/#/f
 declare -A process
 for name in "${fuzzers[@]}"; do
   mkdir -p "$build/corpus/$name"
-  "$build/bin/fuzz_$name" -max_total_time="$seconds" -timeout=60 -malloc_limit_mb=512 -artifact_prefix="$build/$name-" \
-    "$build/corpus/$name" >"$build/$name.log" 2>&1 &
+  "$build/bin/fuzz_$name" -max_total_time="$seconds" -timeout=60 -malloc_limit_mb=512 -close_fd_mask=1 \
+    -artifact_prefix="$build/$name-" "$build/corpus/$name" >"$build/$name.log" 2>&1 &
   process[$name]=$!
 done
 trap 'kill "${process[@]}" 2>/dev/null' INT TERM

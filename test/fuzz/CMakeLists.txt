@@ -17,6 +17,8 @@ set(program "${PROJECT_SOURCE_DIR}/src/program")
 add_fuzzer(raw)
 add_fuzzer(conditions)
 add_fuzzer(truth)
+add_fuzzer(counts)
+target_link_libraries(fuzz_counts PRIVATE pixtrack_validation)
 add_fuzzer(settings ${program}/config_file.cc ${program}/settings.cc ${program}/text.cc)
 
 # Fully instrumented, the unrolled fits take many minutes to compile. Only their loads and stores can go wrong.

@@ -40,12 +40,19 @@ inline Result reconstructEverywhere(const Setup& setup, const Feds& event) {
   return result;
 }
 
-/// For readers that take a path.
+/// For readers that take a path. A process's files share a folder, which goes with the last of them.
 struct TemporaryFile {
   std::filesystem::path path = std::filesystem::temp_directory_path() / ("pixtrack-fuzz-" + std::to_string(getpid()));
 
-  explicit TemporaryFile(const std::string& bytes) { std::ofstream(path, std::ios::binary) << bytes; }
-  ~TemporaryFile() { std::filesystem::remove(path); }
+  explicit TemporaryFile(const std::string& bytes, const std::string& name = "input") {
+    std::filesystem::create_directory(path);
+    std::ofstream(path /= name, std::ios::binary) << bytes;
+  }
+  ~TemporaryFile() {
+    std::error_code notEmpty;
+    std::filesystem::remove(path);
+    std::filesystem::remove(path.parent_path(), notEmpty);
+  }
 };
 
 }  // namespace pixtrack::test
