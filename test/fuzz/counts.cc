@@ -1,7 +1,7 @@
-#include <cstring>
-
 #include "formats/byte_writer.h"
 #include "fuzz/fuzzer.h"
+#include "support/file_layout.h"
+#include "support/temporary_folder.h"
 #include "validation/monitors.h"
 #include "validation/small_event.h"
 
@@ -15,13 +15,12 @@ std::string seed() {
 }
 
 void fuzz(const std::string& input) {
-  const TemporaryFile digiClusters(input.substr(0, 12), "digicluster.bin");
-  const TemporaryFile tracks(input.substr(std::min<size_t>(12, input.size()), 4), "tracks.bin");
-  const TemporaryFile vertices(input.substr(std::min<size_t>(16, input.size())), "vertices.bin");
-  const Report report = SmallEvent().showTo(*makeCountValidator(tracks.path.parent_path(), 1, ""));
-  uint32_t expectedVertices = 0;
-  std::memcpy(&expectedVertices, &input.at(16), sizeof expectedVertices);
-  const bool matches = input.starts_with(seed().substr(0, 16)) && expectedVertices <= 2;
+  const TemporaryFolder folder;
+  folder.write("digicluster.bin", input.substr(0, 12));
+  folder.write("tracks.bin", input.substr(std::min<size_t>(12, input.size()), 4));
+  folder.write("vertices.bin", input.substr(std::min<size_t>(16, input.size())));
+  const Report report = SmallEvent().showTo(*makeCountValidator(folder.path(), 1, ""));
+  const bool matches = input.starts_with(seed().substr(0, 16)) && peek<uint32_t>(input, 16) <= 2;
   expectNo(report.failed == matches ? "the verdict is wrong" : "");
 }
 

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <cmath>
 #include <cstdlib>
@@ -39,21 +37,6 @@ inline Result reconstructEverywhere(const Setup& setup, const Feds& event) {
   for (const Vertex& v : result.vertices) std::ranges::for_each(std::array{v.z, v.weight, v.chi2, v.pt2}, expectFinite);
   return result;
 }
-
-/// For readers that take a path. A process's files share a folder, which goes with the last of them.
-struct TemporaryFile {
-  std::filesystem::path path = std::filesystem::temp_directory_path() / ("pixtrack-fuzz-" + std::to_string(getpid()));
-
-  explicit TemporaryFile(const std::string& bytes, const std::string& name = "input") {
-    std::filesystem::create_directory(path);
-    std::ofstream(path /= name, std::ios::binary) << bytes;
-  }
-  ~TemporaryFile() {
-    std::error_code notEmpty;
-    std::filesystem::remove(path);
-    std::filesystem::remove(path.parent_path(), notEmpty);
-  }
-};
 
 }  // namespace pixtrack::test
 

@@ -3,6 +3,7 @@
 #include "fuzz/fuzzer.h"
 #include "fuzz/small_event.h"
 #include "program/config_file.h"
+#include "support/temporary_folder.h"
 
 // The input is an INI file. Settings that are accepted must survive being printed, and be safe to use.
 namespace pixtrack::test {
@@ -19,7 +20,8 @@ std::string seed() {
 
 void fuzz(const std::string& input) {
   static Setup setup{eventGenerator().conditions()};
-  const auto read = [](const std::string& text) { return readConfig({TemporaryFile(text).path}, {}); };
+  const TemporaryFolder folder;
+  const auto read = [&](const std::string& text) { return readConfig({folder.write("settings.ini", text)}, {}); };
   setup.config = read(input);
   const std::string printed = formatConfig(setup.config);
   try {
